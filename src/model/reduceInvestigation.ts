@@ -12,6 +12,7 @@ import {
   type Replay
 } from './investigation.js';
 import { withLog } from './loggedFailure.js';
+import { withSnapshot } from './snapshot.js';
 import type { Ending } from './verdict.js';
 
 export const MAX_ATTEMPTS = 10;
@@ -68,10 +69,7 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
         ? withIncident(state, { blocking: stateOf(event.blocking) })
         : state;
     case 'snapshot-taken':
-      // After an echo, the kernel's last traceback is no longer the incident's.
-      return state.incident?.execution.id === event.executionId && !state.incident.echoCount
-        ? withIncident(state, { snapshot: event.snapshot })
-        : state;
+      return withSnapshot(state, event.executionId, event.snapshot);
     case 'death-examined':
       return withDeath(state, event.execution, event.exit, event.gpuInvolved);
     case 'log-read':

@@ -1,10 +1,7 @@
-import { readLines } from '../diagnosis/scan/line.js';
-import { chainedFrames, userFrames } from '../diagnosis/traceback/frames.js';
-import { lineInSource } from '../diagnosis/traceback/lineInSource.js';
-import { blamedPlace, deepestPlace } from './blamedPlace.js';
 import { ranIn } from './history.js';
 import { incidentOf } from './incident.js';
-import type { Execution, Incident, Investigation, Place, Replay } from './investigation.js';
+import type { Execution, Incident, Investigation } from './investigation.js';
+import { forwardPlace, ordinaryError } from './replayPlaces.js';
 import { compare, sameError, type Ending } from './verdict.js';
 
 /** What one cell of a replay has done so far. */
@@ -16,22 +13,6 @@ export interface ReplayedCell {
   /** The error that it had the first time, which does not end the replay. */
   earlierError: string | null;
   isLast: boolean;
-}
-
-/** Anomaly detection prints the forward call's stack in a warning. */
-function forwardPlace(stderr: string, ran: readonly Execution[]): Place | null {
-  const stack = stderr.split('Traceback of forward call that caused the error:')[1] ?? '';
-  return deepestPlace(userFrames(readLines(stack)), ran.toReversed());
-}
-
-function ordinaryError(
-  execution: Execution,
-  traceback: string,
-  ran: readonly Execution[]
-): Replay['error'] {
-  const frames = chainedFrames(readLines(traceback), execution.error ?? '');
-  const line = frames[0]?.file === null ? lineInSource(frames[0], execution.source) : null;
-  return { message: execution.error ?? '', place: blamedPlace({ frames, line }, execution, ran) };
 }
 
 /** How a replay of the incident `before` ends at this cell, or null if the cell went as expected. */

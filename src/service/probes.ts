@@ -2,12 +2,9 @@
 import { abortable } from '../kernel/abortable.js';
 import { phraseOf, ProcessEnded } from '../kernel/problems.js';
 import { ranIn } from '../model/history.js';
-import { liveIncident, type Execution } from '../model/investigation.js';
+import type { Execution } from '../model/investigation.js';
 import { WITHOUT_SERVER, type ProbeName } from '../model/state.js';
 import type { KernelService } from './kernelService.js';
-
-/** Failures that another native library in the process can cause. */
-const FROM_OTHER_LIBRARIES = ['invalid-argument', 'context-lost', 'illegal-access'];
 
 /** Runs a probe, and records for the panel why it failed. False if its process ended first. */
 export async function probe(
@@ -36,21 +33,6 @@ export async function readLaunch(kernel: KernelService, signal?: AbortSignal): P
 
 export function probeLaunch(kernel: KernelService, signal?: AbortSignal): Promise<boolean> {
   return probe(kernel, 'launch', () => readLaunch(kernel, signal));
-}
-
-/** Notes the failing frames now, before a later error replaces the kernel's last traceback. */
-export function takeSnapshot(kernel: KernelService): Promise<boolean> {
-  return probe(kernel, 'snapshot', async () => {
-    const incident = liveIncident(kernel.investigation);
-    if (!incident?.execution.error || incident.echoCount || !(await kernel.link.isPython())) {
-      return;
-    }
-    const snapshot = await kernel.callAgent('snapshot.take', {
-      first_line: incident.execution.error,
-      with_libraries: FROM_OTHER_LIBRARIES.includes(incident.findings[0].family)
-    });
-    kernel.dispatch({ type: 'snapshot-taken', executionId: incident.execution.id, snapshot });
-  });
 }
 
 /** Asks the server how the process ended, and records the death. */

@@ -2,8 +2,9 @@ import { debugMode } from '../model/inForce.js';
 import { BLOCKING } from '../protocol/environment.js';
 import type { KernelService } from './kernelService.js';
 import { assignFallback } from './launch.js';
-import { examineDeath, probe, probeLaunch, takeSnapshot } from './probes.js';
+import { examineDeath, probe, probeLaunch } from './probes.js';
 import { readBack } from './readBack.js';
+import { keepSnapshots } from './snapshots.js';
 
 /** A tab that is hidden paints nothing. */
 const PAINT_DEADLINE_MS = 100;
@@ -61,12 +62,5 @@ export function keepUp(kernel: KernelService): void {
     }
   });
 
-  let snapshotOf = kernel.investigation.incident?.execution.id;
-  kernel.changed.connect(() => {
-    const { incident } = kernel.investigation;
-    if (incident?.execution.error && incident.execution.id !== snapshotOf) {
-      snapshotOf = incident.execution.id;
-      void takeSnapshot(kernel);
-    }
-  });
+  keepSnapshots(kernel);
 }

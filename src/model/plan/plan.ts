@@ -5,6 +5,8 @@ import { findHazards, initialChoice, type Hazard } from './hazards.js';
 export type Order = 'as-run' | 'top-to-bottom';
 
 export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error'> {
+  /** What runs in place of `source`, where some statements are left out. It has the same lines. */
+  code?: string;
   hazards: Hazard[];
   /** Null until the user has chosen. */
   run: boolean | null;

@@ -5,6 +5,7 @@ import { leadUp, wasEdited } from '../../model/history.js';
 import { endingAt, type ReplayedCell } from '../../model/replayEnding.js';
 import type { Ending } from '../../model/verdict.js';
 import { examineDeath, probeLog } from '../probes.js';
+import { snapshotTaken } from '../snapshots.js';
 import type { AttemptContext, Phase } from './phase.js';
 import { runCell } from './runCell.js';
 
@@ -84,6 +85,7 @@ export const judge: Phase = {
     const { blocking, latest } = context.replay!;
     try {
       await abortable(signal, () => kernel.settled());
+      await abortable(signal, () => snapshotTaken(kernel));
       if (latest?.execution?.outcome === 'died') {
         await examineDeath(kernel, latest.execution, signal);
       }

@@ -1,0 +1,41 @@
+import React from 'react';
+import { blockingAt } from '../../model/blocking.js';
+import { isInBackward } from '../../model/clues.js';
+import type { Incident } from '../../model/investigation.js';
+import { Fact } from '../common/fact.js';
+import { PlaceLink } from '../common/placeLink.js';
+import { useDocument, useTrans } from '../common/scope.js';
+
+/** Where the failure was reported, and whether that line can be trusted. */
+export function LineFact({ incident }: { incident: Incident }): React.JSX.Element {
+  const trans = useTrans();
+  const [{ asynchronous, subprocess, action }] = incident.findings;
+  const { kernel } = useDocument();
+  const blocking = kernel
+    ? blockingAt(incident, kernel.investigation, kernel.status.blocking)
+    : incident.blocking;
+  const link = <PlaceLink place={incident.place} />;
+  if (incident.place.line === null) {
+    return (
+      <Fact tone="unsure">
+        {incident.death ? trans.__('It was running') : trans.__('Reported in')} {link}
+      </Fact>
+    );
+  }
+  const late = asynchronous && (subprocess || blocking !== 'on');
+  const trust = asynchronous
+    ? isInBackward(incident)
+      ? trans.__('The fault is in backward(), so it belongs to some line of the forward pass.')
+      : trans.__('Blocking mode was on, so this line can be trusted.')
+    : action === 'repair-setup'
+      ? trans.__('The set-up is a more likely cause than this line.')
+      : trans.__('This is the line that failed.');
+  return (
+    <Fact tone={late ? 'unsure' : 'good'}>
+      {action === 'fix-value' ? trans.__('The fault is at') : trans.__('Reported at')} {link}
+      {late
+        ? trans.__('This line cannot be trusted: the fault may be earlier.')
+        : action !== 'fix-value' && trust}
+    </Fact>
+  );
+}
