@@ -28,8 +28,8 @@ function activate(
   restorer: ILayoutRestorer | null,
   translator: ITranslator | null
 ): void {
-  const registry = new Registry(app.serviceManager.kernels);
   const trans = (translator ?? nullTranslator).load('jupyterlab_cuda_triage');
+  const registry = new Registry(app.serviceManager.kernels, trans);
   const host: Host = {
     app,
     registry,

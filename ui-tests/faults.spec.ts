@@ -6,7 +6,7 @@ import { RAISE_ASSERT, waitsFor, whenBlocking } from './support/cells.js';
 import { expect, test } from './support/fixtures.js';
 import { RESTART, type Lab } from './support/lab.js';
 
-const STOPPED = /CUDA Triage stopped: .* was closed, or lost its kernel/;
+const STOPPED = /CUDA Triage.* was closed, or lost its kernel/;
 
 async function hangInReplay(lab: Lab, release = 'never'): Promise<void> {
   await lab.open([whenBlocking(waitsFor(release)), 'later = 1', RAISE_ASSERT]);
@@ -31,7 +31,9 @@ async function cable({ page }: Lab) {
   return { state, unplug };
 }
 
-test('a reply that is lost with the connection ends the replay', async ({ lab }) => {
+test('a replay whose reply is lost with the connection is finished by the kernel', async ({
+  lab
+}) => {
   const { state, unplug } = await cable(lab);
   await hangInReplay(lab, 'reply-lost');
   state.deaf = true;
@@ -39,8 +41,8 @@ test('a reply that is lost with the connection ends the replay', async ({ lab })
   await expect.poll(() => state.dropped).toMatch(/execute_reply[^]*"idle"|"idle"[^]*execute_reply/);
   await unplug();
   state.deaf = false;
-  await lab.expectText('The connection to the kernel was lost.', 'stopped at step 1 of 3');
-  expect(await lab.evaluate('"later" in globals()')).toBe('False');
+  await lab.expectText('It failed at the same line.');
+  expect(await lab.evaluate('len(In), later')).toBe('(4, 1)');
 });
 
 test('a replay rides out a short break, and Stop works in a long one', async ({ lab }) => {
@@ -59,7 +61,7 @@ test('a replay rides out a short break, and Stop works in a long one', async ({ 
   state.cut = true;
   await unplug();
   await lab.button('Stop').click();
-  await lab.expectText('The connection to the kernel was lost.', 'stopped at step 1 of 3');
+  await lab.expectText('The connection to the kernel was lost.', 'may still be running');
 });
 
 test('a closed notebook, then a changed kernel', async ({ lab, page }) => {
@@ -71,7 +73,7 @@ test('a closed notebook, then a changed kernel', async ({ lab, page }) => {
   await lab.command('docmanager:open', { path: lab.file });
   await lab.ready(lab.file, null);
   await lab.command('notebook:interrupt-kernel');
-  await lab.expectText('The replay was cut short at step 1 of 3');
+  await lab.expectText('The replay was stopped at step 1 of 3');
   await expect(lab.badge).toHaveText('on');
   expect((await lab.cells())[1]!.source).toBe('later = "edited meanwhile"');
 

@@ -1,6 +1,4 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { RAISE_ASSERT, RAISE_MEMORY, waitsFor, whenBlocking } from './support/cells.js';
+import { BAD_LABEL, RAISE_ASSERT, RAISE_MEMORY, waitsFor, whenBlocking } from './support/cells.js';
 import { expect, test } from './support/fixtures.js';
 
 test('cells run out of order, edited, deleted, or with an old NameError', async ({ lab }) => {
@@ -32,50 +30,70 @@ test('cells run out of order, edited, deleted, or with an old NameError', async 
   expect((await lab.cells())[2]).toEqual(edited);
 });
 
-test('a checkpoint is not overwritten without a choice', async ({ lab }) => {
+test('an upload needs a choice, on the cell that calls it', async ({ lab }) => {
   await lab.open([
-    'def keep():\n    open("weights.pt", "w").write("untrained")',
-    'keep()',
+    'class Model:\n    def push_to_hub(self, name): pushed.append(name)\npushed = []',
+    'Model().push_to_hub("me/model")',
     RAISE_ASSERT
   ]);
   await lab.runAll();
-  const file = lab.server.write('contents/weights.pt', 'trained');
   await lab.button('Find the real line').click();
-  await expect(lab.planStep('Cell 2')).toContainText('Writes: open("weights.pt", "w")');
+  await expect(lab.planStep('Cell 2')).toContainText('Uploads');
   await expect(lab.button('Restart and replay')).toBeDisabled();
   await lab.planStep('Cell 2').getByRole('radio', { name: 'Skip' }).check();
+  await lab.edit(0, 'edited = True');
+  await expect(lab.planStep('Cell 1')).toContainText('Edited since.');
   await lab.button('Restart and replay').click();
   await lab.expectText('It failed at the same line.');
-  expect(fs.readFileSync(file, 'utf8')).toBe('trained');
+  expect(await lab.evaluate('pushed')).toBe('[]');
 });
 
-const HANGS = [whenBlocking(waitsFor('never')), `open("reached", "a").close()`, RAISE_ASSERT];
+const CATCHES = `try:\n${waitsFor('never').replace(/^/gm, '    ')}\nexcept KeyboardInterrupt: pass`;
 
-for (const way of ['Stop', 'a reload']) {
-  test(`${way} ends a replay, and no later step runs`, async ({ lab }) => {
-    const marker = `reached-${way.length}`;
-    await lab.open(HANGS.map(cell => cell.replace('reached', marker)));
+for (const way of ['Stop', 'Stop after a reload', 'JupyterLab’s Interrupt']) {
+  test(`${way} ends a replay whose cell catches it, and no later step runs`, async ({ lab }) => {
+    await lab.open([whenBlocking(CATCHES), 'later = 1', RAISE_ASSERT]);
     await lab.runAll();
-    fs.rmSync(path.join(lab.server.contents, marker));
-    await lab.button('Find the real line').click();
-    await lab.panel.getByRole('radio', { name: 'Run' }).check();
-    await lab.button('Restart and replay').click();
+    await lab.replay();
     await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
     await expect(lab.heading('Replaying step 1 of 3')).toBeVisible();
-    if (way === 'Stop') {
-      await lab.button('Stop').click();
-      await lab.expectText('The replay was stopped at step 1 of 3.');
-    } else {
+    if (way.endsWith('reload')) {
       await lab.reload(null);
       await lab.openPanel();
-      await lab.expectText('The replay was cut short at step 1 of 3');
-      await lab.command('notebook:interrupt-kernel');
+      await lab.expectText('A replay began before this page was watching.');
     }
+    await (way.startsWith('Stop')
+      ? lab.button('Stop').click()
+      : lab.command('notebook:interrupt-kernel'));
+    await lab.expectText('The replay was stopped at step 1 of 3.', 'The kernel is half run');
     await expect(lab.button('Find the real line')).toBeEnabled();
     await expect(lab.badge).toHaveText('on');
-    expect(await lab.evaluate(`os.path.exists("${marker}")`)).toBe('False');
+    expect(await lab.evaluate('"later" in globals()')).toBe('False');
   });
 }
+
+test('an old error on the CPU is not the answer, and a skipped cell gives no verdict', async ({
+  lab
+}) => {
+  const old = 'F.cross_entropy(torch.zeros(1, 3), torch.tensor([7]))';
+  await lab.open([BAD_LABEL[0]!, old, 'x = 1', RAISE_ASSERT]);
+  await lab.run(0, 1, 2, 3);
+  await lab.button('Find the real line').click();
+  await lab.planStep('Cell 4').getByRole('checkbox').uncheck();
+  await lab.button('Restart and replay').click();
+  await lab.expectText('No verdict: the cell that failed was not run', 'Reported at cell 4');
+  await expect(lab.button('Find the real line')).toBeEnabled();
+  expect(await lab.evaluate('x')).toBe('1');
+});
+
+test('a failure in a thread that outlasts its cell gets a verdict', async ({ lab }) => {
+  await lab.open([
+    `import threading, time\ndef work():\n    time.sleep(1)\n    ${RAISE_ASSERT}\nthreading.Thread(target=work).start()`
+  ]);
+  await lab.runAll();
+  await lab.replay();
+  await lab.expectText('It failed at the same line.', 'cell 1, line 4');
+});
 
 test('not reproduced is not called fixed', async ({ lab }) => {
   await lab.open([`import os\nif not os.environ.get("CUDA_LAUNCH_BLOCKING"): ${RAISE_ASSERT}`]);

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 # The names of the modules whose `arm` is in effect.
 armed: set[str] = set()
 # How things stood when the browser set the variables, if it has.
 assignment: dict[str, bool] | None = None
+# The latest replay. It keeps the code of the version that began it.
+replay: Any = None

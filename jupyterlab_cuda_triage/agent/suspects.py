@@ -9,6 +9,8 @@ from typing import Any, Callable, NamedTuple
 from .last_error import GUARD_RESULT
 
 PREFIX = "CUDA Triage guard"
+# The attribute of a guard's exception that says whether the values were on the CPU.
+GUARDED_ON_CPU = "cuda_triage_on_cpu"
 
 
 class Suspect(NamedTuple):
@@ -75,4 +77,5 @@ def error_for(operation: str, suspect: Suspect) -> Exception:
     result = _result(operation, suspect)
     error = suspect.error(_message(result))
     setattr(error, GUARD_RESULT, result)
+    setattr(error, GUARDED_ON_CPU, bool(suspect.values.is_cpu))
     return error

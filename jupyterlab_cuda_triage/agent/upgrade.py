@@ -21,6 +21,7 @@ def take_over(former: dict[str, Any]) -> None:
     in_force.armed, in_force.assignment = (
         (set(record.armed), record.assignment) if record else _of_unversioned(former)
     )
+    in_force.replay = getattr(record, "replay", None)
     # The CPU run cannot be undone, so it keeps its old code until the kernel restarts.
     if "guards" in in_force.armed:
         former["guards"].disarm()

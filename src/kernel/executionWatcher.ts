@@ -15,15 +15,18 @@ const FROM_THE_KERNEL = new Set([
   'error'
 ]);
 
+/** Kernels take these one at a time, so the start of one proves that those before it have ended. */
+const IN_TURN = new Set(['execute_request', 'history_request']);
+
 /** The metadata key under which a replay names the cell that a request stands for. */
-export const DETACHED = 'cudaTriageCell';
+export const STANDS_FOR = 'cudaTriageCell';
 
 /** Starts the id of a request that only says that what is in force has changed. */
 export const ANNOUNCEMENT = 'cuda-triage-changed-';
 
 interface Sent {
   connection: Kernel.IKernelConnection;
-  origin: Pick<Execution, 'session' | 'cellId' | 'detached'>;
+  origin: Pick<Execution, 'session' | 'cellId' | 'detached'> & Partial<Cell>;
   recorded: boolean;
   source: string;
   /** The latest process when it was sent. */
@@ -56,6 +59,7 @@ export class ExecutionWatcher implements IKernelNews {
   readonly restarting = new Signal<this, void>(this);
   readonly processChanged = new Signal<this, string>(this);
   readonly reconnected = new Signal<this, void>(this);
+  readonly endMissed = new Signal<this, void>(this);
   readonly changedElsewhere = new Signal<this, void>(this);
   private readonly _sessions = new Map<Kernel.IKernelConnection, string>();
   private readonly _queued = new Map<string, Sent>();
@@ -112,9 +116,9 @@ export class ExecutionWatcher implements IKernelNews {
       if (type === 'execute_request') {
         const cellId = typeof msg.metadata.cellId === 'string' ? msg.metadata.cellId : null;
         const recorded = content.store_history !== false && !content.silent;
-        const stoodFor = msg.metadata[DETACHED] as Partial<Sent['origin']> | undefined;
+        const stoodFor = msg.metadata[STANDS_FOR] as Partial<Sent['origin']> | undefined;
         const session = this._sessions.get(connection) ?? null;
-        const origin = { session, cellId, ...stoodFor, detached: Boolean(stoodFor) };
+        const origin = { session, cellId, detached: false, ...stoodFor };
         this._queued.set(msg.header.msg_id, {
           connection,
           origin,
@@ -146,9 +150,24 @@ export class ExecutionWatcher implements IKernelNews {
     } else if (type === 'status' && content.execution_state === 'idle') {
       this._end(id, msg.header.date);
       this._noteAnnouncement(id, msg.parent_header);
+    } else if (type === 'status' && content.execution_state === 'busy') {
+      this._dropEnded(msg.parent_header);
     } else if (type === 'status' && content.execution_state === 'restarting') {
       this._catchUp();
       this._endAll('died');
+    }
+  }
+
+  /** A cell can end while the page is closed or has no connection. How it ended is then unknown. */
+  private _dropEnded(request: Partial<KernelMessage.IHeader> & { subshell_id?: unknown }): void {
+    if (IN_TURN.has(request.msg_type ?? '') && !request.subshell_id) {
+      for (const [id, { execution }] of this._runs) {
+        if (execution.outcome === 'running' && id !== request.msg_id) {
+          this._runs.delete(id);
+          this._queued.delete(id);
+          this.endMissed.emit();
+        }
+      }
     }
   }
 
@@ -209,12 +228,13 @@ export class ExecutionWatcher implements IKernelNews {
   }
 
   private _start(id: string, content: Content, date: string): void {
-    const recorded = this._queued.get(id)?.recorded ?? true;
+    const sent = this._queued.get(id);
+    const recorded = sent?.recorded ?? true;
     const source = String(content.code);
     const run = this._open(id, {
       // Another tab's request does not say which cell it is, so it is known by its source.
-      ...(this._queued.has(id) ? {} : this._cellWith(source)),
-      source,
+      ...(sent ? {} : this._cellWith(source)),
+      source: sent?.origin.source ?? source,
       count: recorded ? Number(content.execution_count) : null,
       startedAt: Date.parse(date) || Date.now(),
       outcome: 'running'

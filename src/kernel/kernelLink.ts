@@ -1,12 +1,13 @@
 import { KernelMessage, type Kernel, type ServerConnection } from '@jupyterlab/services';
 import { UUID } from '@lumino/coreutils';
-import type { Cell, Investigation } from '../model/investigation.js';
+import { onlyCellWith } from '../model/history.js';
+import type { Investigation } from '../model/investigation.js';
 import type { AgentCall, AgentCalls } from '../protocol/agentCalls.js';
 import type { Route, Routes } from '../protocol/routes.js';
 import { abortable } from './abortable.js';
 import type { Installed } from './agentClient.js';
 import { ANNOUNCEMENT, ExecutionWatcher } from './executionWatcher.js';
-import type { IKernelLink } from './ports.js';
+import type { IKernelLink, INotebooks } from './ports.js';
 import { ConnectionLost } from './problems.js';
 import { callServer } from './serverClient.js';
 
@@ -22,12 +23,12 @@ export class KernelLink implements IKernelLink {
     private readonly _id: string,
     private readonly _settings: ServerConnection.ISettings,
     { process, history }: Investigation,
-    cellWith: (source: string) => Cell | null
+    readonly notebooks: INotebooks
   ) {
     this.news = new ExecutionWatcher(
       process,
-      cellWith,
-      history.findLast(run => run.outcome === 'running')
+      source => onlyCellWith(source, notebooks.cells()),
+      history.slice(-1).find(run => run.outcome === 'running')
     );
     // The first call to a new process must work at once, since cells may be queued behind it.
     const forget = () => (this._installed = {});
@@ -61,6 +62,14 @@ export class KernelLink implements IKernelLink {
     const spec = await connection.spec.catch(() => undefined);
     const language = spec?.language ?? (await connection.info).language_info.name;
     return language.toLowerCase().startsWith('python');
+  }
+
+  async hasRunMoreThan(count: number): Promise<boolean> {
+    const { content } = await this._connectionOrThrow().requestHistory({
+      ...{ output: false, raw: true, hist_access_type: 'range' },
+      ...{ session: 0, start: count + 1, stop: count + 2 }
+    });
+    return content.status === 'ok' && content.history.length > 0;
   }
 
   async callAgent<C extends AgentCall>(

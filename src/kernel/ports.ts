@@ -14,8 +14,15 @@ export interface IKernelNews {
   readonly restarting: ISignal<unknown, void>;
   readonly processChanged: ISignal<unknown, string>;
   readonly reconnected: ISignal<unknown, void>;
+  /** A cell that was running has ended, and its last messages never came. */
+  readonly endMissed: ISignal<unknown, void>;
   /** Another tab has announced that it changed what is in force. */
   readonly changedElsewhere: ISignal<unknown, void>;
+}
+
+export interface INotebooks {
+  cells(): Cell[];
+  path(): string;
 }
 
 /** One kernel, and the server's routes for it. */
@@ -23,7 +30,11 @@ export interface IKernelLink {
   readonly news: IKernelNews;
   /** Whether a busy kernel may be busy with nothing but a call of ours. */
   readonly isCallingAgent: boolean;
+  /** The code cells of the open notebooks on this kernel, and the path of the first. */
+  readonly notebooks: INotebooks;
   isPython(): Promise<boolean>;
+  /** Whether the kernel has run more cells than this. It runs no code, and waits while a cell runs. */
+  hasRunMoreThan(count: number): Promise<boolean>;
   callAgent<C extends AgentCall>(
     call: C,
     args: AgentCalls[C]['args'],
@@ -44,6 +55,9 @@ export interface IKernelLink {
 export interface ISessionLink {
   /** Resolves to the process that answers afterwards, or to null if none does. */
   restart(mayBeRemote: boolean, signal: AbortSignal): Promise<string | null>;
-  /** Resolves when the cell has ended in any way. After `stop`, it does not wait for a connection. */
-  run(cell: Cell, stop: AbortSignal): Promise<void>;
+  /**
+   * Runs `code` if there is any, in place of the cell's source. Resolves when it has ended in any
+   * way. After `stop`, it does not wait for a connection.
+   */
+  run(cell: Cell & { code?: string }, stop: AbortSignal): Promise<void>;
 }

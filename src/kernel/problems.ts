@@ -28,3 +28,8 @@ export class ProcessEnded extends Problem {
 export function phraseOf(error: unknown): Phrase {
   return error instanceof Problem ? error.phrase : [(error as Error).message];
 }
+
+/** Whether an interrupt hit a call of the agent. */
+export function isInterrupt(error: unknown): boolean {
+  return error instanceof Problem && error.message.startsWith('KeyboardInterrupt');
+}

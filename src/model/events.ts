@@ -5,8 +5,16 @@ import type { LaunchState } from '../protocol/routes.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import type { BlockingReason } from './blocking.js';
 import type { Failure } from './incident.js';
-import type { BlockingState, Execution, Incident } from './investigation.js';
+import type {
+  BlockingState,
+  Closure,
+  Execution,
+  Incident,
+  Investigation,
+  Replay
+} from './investigation.js';
 import type { LogReading } from './loggedFailure.js';
+import type { Recovery } from './recovery.js';
 import type { PhaseName, ProbeName, Progress } from './state.js';
 import type { Ending } from './verdict.js';
 
@@ -16,7 +24,11 @@ export type KernelEvent =
   | { type: 'execution-changed'; execution: Execution }
   | { type: 'process-changed'; process: string }
   | { type: 'failure-seen'; failure: Failure }
+  | { type: 'reconnected' }
+  | { type: 'end-missed' }
   // From probes.
+  | { type: 'history-counted'; more: boolean }
+  | { type: 'history-recovered'; recovery: Recovery }
   | { type: 'launch-read'; launch: LaunchState }
   | { type: 'environment-read'; blocking: BlockingReason; environment: EnvironmentReading | null }
   | { type: 'snapshot-taken'; executionId: string; snapshot: Snapshot }
@@ -28,12 +40,16 @@ export type KernelEvent =
   | { type: 'phase-began'; phase: PhaseName }
   | { type: 'launch-requested'; launch: LaunchState; fallback: Variables }
   | { type: 'modes-entered'; modes: string[]; before: Incident | null }
-  | { type: 'replay-began'; total: number; edited: boolean }
+  | { type: 'replay-began'; replay: Pick<Replay, 'total' | 'edited' | 'id' | 'since'> }
+  | { type: 'replay-refused' }
+  | { type: 'replay-adopted'; origin: Investigation }
   | { type: 'cell-began'; index: number; cell: NonNullable<Progress['cell']> }
+  | { type: 'steps-counted'; begun: number }
   | { type: 'stop-requested' }
   | { type: 'replay-judged'; ending: Ending; blocking: BlockingState }
   | { type: 'attempt-ended'; problem: Phrase | null; refused: string | null }
   // From the user's other actions.
+  | { type: 'incident-ended'; how: Closure['how']; incident: Incident; outputs: string[] }
   | { type: 'freeing-began' }
   | { type: 'memory-freed'; freed: Freed | null }
   | { type: 'action-failed'; problem: Phrase };

@@ -23,15 +23,21 @@ function appended(history: Execution[], execution: Execution): Execution[] {
   return kept.length ? kept : [execution];
 }
 
+/** The count of the latest cell that the running process is known to have begun. */
+export function lastCount({ history, process }: Investigation): number {
+  return history.findLast(execution => execution.process === process)?.count ?? 0;
+}
+
 export function withExecution(investigation: Investigation, execution: Execution): Investigation {
   if (execution.count === null) {
     return investigation;
   }
   const { history } = investigation;
-  const index =
-    execution.outcome === 'running' ? -1 : history.findLastIndex(({ id }) => id === execution.id);
+  const began = execution.outcome === 'running';
+  const index = began ? -1 : history.findLastIndex(({ id }) => id === execution.id);
   return {
     ...investigation,
+    ...(began && execution.count > lastCount(investigation) + 1 && { missed: true }),
     history: index < 0 ? appended(history, execution) : history.with(index, execution)
   };
 }
@@ -42,7 +48,7 @@ export function withProcess(investigation: Investigation, process: string): Inve
   const died = last?.outcome === 'died' && last.process === investigation.process;
   const kept = [investigation.incident?.execution.process, died && last.process];
   const history = investigation.history.filter(execution => kept.includes(execution.process));
-  return { ...investigation, process, history, warnings: [] };
+  return { ...investigation, process, history, warnings: [], missed: false };
 }
 
 export function ranIn({ history }: Investigation, process: string | null): Execution[] {
@@ -58,12 +64,30 @@ export function sameCell(a: Pick<Execution, 'session' | 'cellId'>, b: typeof a):
   return a.cellId !== null && a.cellId === b.cellId && a.session === b.session;
 }
 
+/** The cell that holds this source, if exactly one does. */
+export function onlyCellWith(source: string, cells: readonly Cell[]): Cell | null {
+  const [first, ...others] = cells.filter(cell => cell.source === source);
+  // Two views of one notebook list the same cell twice.
+  return first && others.every(other => sameCell(other, first)) ? first : null;
+}
+
+/** Code that no cell is known to hold, as in a console, is known by its text. */
+export function isRunOf(run: Cell, cell: Cell): boolean {
+  return cell.cellId === null
+    ? cell.source !== '' && run.source === cell.source
+    : sameCell(run, cell);
+}
+
+export function latestRunOf(history: readonly Execution[], cell: Cell): Execution | undefined {
+  return history.findLast(run => isRunOf(run, cell));
+}
+
 /** Whether the failing cell has since run to its end, in a kernel that the failure had not broken. */
 export function ranCleanSince(
   { history }: Investigation,
   { execution, findings }: Incident
 ): boolean {
-  const latest = history.findLast(other => sameCell(other, execution));
+  const latest = latestRunOf(history, execution);
   const healthy = !findings[0].sticky || latest?.process !== execution.process;
   return latest?.outcome === 'ok' && latest.id !== execution.id && healthy;
 }

@@ -1,5 +1,6 @@
 import type { Diagnosis } from '../diagnosis/rule.js';
 import type { SanitizerReport } from '../diagnosis/sanitizer.js';
+import type { FilesReport } from '../protocol/keptFiles.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 
 /** One request that a kernel ran. */
@@ -21,6 +22,8 @@ export interface Execution {
   error: string | null;
   /** A replay ran it outside its cell, which had changed. */
   detached: boolean;
+  /** No page saw it end. It is known from the kernel's own history. */
+  recovered?: boolean;
 }
 
 export type Cell = Pick<Execution, 'session' | 'cellId' | 'source'>;
@@ -68,7 +71,7 @@ export interface Replay {
   total: number;
   /** How many cells had ended before the latest one. */
   done: number;
-  /** Null while it runs, and for good if the page closed meanwhile. */
+  /** Null while it runs. Without an `id`, for good if the page closed meanwhile. */
   verdict: Verdict | null;
   /** The id of the incident that it ended in, or else the ordinary error. */
   after: string | null;
@@ -80,6 +83,15 @@ export interface Replay {
   edited?: boolean;
   /** How many cells the process had run before. There are none after a restart. */
   start?: number;
+  /** The name of the kernel's own record of it. Only a Python kernel has one. */
+  id?: string;
+  /** Why it is `stopped`, unless by an interrupt: the failing cell was left out, or the process ended. */
+  cutBy?: 'skip' | 'process';
+  /** The user has pressed Stop, which the kernel may not have heard yet. */
+  stopAsked?: boolean;
+  files?: FilesReport | null;
+  /** When the first run of these cells began, in seconds since 1970. */
+  since?: number | null;
 }
 
 /** What is kept of a kernel log. */
@@ -103,6 +115,22 @@ export interface Attempt {
   ended: string[];
 }
 
+/** What is kept of the incident that ended last, so that it stays gone. */
+export interface Closure {
+  how: 'fixed' | 'dismissed' | 'deleted';
+  /** The process at the time, how many cells it had run, and whether it was broken. */
+  process: string | null;
+  count: number;
+  broken: boolean;
+  /** The execution that failed, whose output may go on, and whether it had raised an error. */
+  execution: string;
+  raised: boolean;
+  /** The id of the latest replay. */
+  replay: string | null;
+  /** The outputs in the notebook that may still show it, by `outputKey`. */
+  outputs: string[];
+}
+
 /** All that is known about one kernel's trouble. Plain data, stored across page reloads. */
 export interface Investigation {
   version: 1;
@@ -115,6 +143,9 @@ export interface Investigation {
   attempts: Attempt[];
   /** Variables that the browser must set after each restart, where the server cannot. */
   fallback: Record<string, string | null>;
+  closure?: Closure;
+  /** The latest process has run cells, or ended one, that this tab did not see. */
+  missed?: boolean;
 }
 
 export const NOTHING_YET: Investigation = {
@@ -130,6 +161,12 @@ export const NOTHING_YET: Investigation = {
 /** The incident, if it happened in the process that is running now. */
 export function liveIncident({ incident, process }: Investigation): Incident | null {
   return incident?.execution.process === process ? incident : null;
+}
+
+/** The replay that the kernel may still be running, or whose end this tab has not heard. */
+export function unfinishedReplay({ attempts }: Investigation): Replay | null {
+  const replay = attempts.findLast(attempt => attempt.replay)?.replay;
+  return replay?.id && !replay.verdict ? replay : null;
 }
 
 export function needsRestart(investigation: Investigation): boolean {

@@ -1,4 +1,5 @@
 import { stateOf } from './blocking.js';
+import { isClosed, withClosure, withoutFixed } from './closure.js';
 import { withDeath } from './death.js';
 import type { KernelEvent } from './events.js';
 import { ranIn, withExecution, withProcess } from './history.js';
@@ -6,12 +7,14 @@ import { withFailure } from './incident.js';
 import {
   liveIncident,
   needsRestart,
+  unfinishedReplay,
   type BlockingState,
   type Incident,
   type Investigation,
   type Replay
 } from './investigation.js';
 import { withLog } from './loggedFailure.js';
+import { withAdopted, withRecovery } from './recovery.js';
 import { withSnapshot } from './snapshot.js';
 import type { Ending } from './verdict.js';
 
@@ -22,11 +25,16 @@ function withIncident(state: Investigation, change: Partial<Incident>): Investig
   return { ...state, incident: { ...state.incident!, ...change } };
 }
 
-/** Changes the replay of the latest attempt. */
+function withLastAttempt(state: Investigation, replay: Replay | null): Investigation {
+  return { ...state, attempts: state.attempts.with(-1, { ...state.attempts.at(-1)!, replay }) };
+}
+
+/** Changes the latest replay. */
 function withReplay(state: Investigation, change: Partial<Replay>): Investigation {
-  const last = state.attempts.at(-1)!;
-  const replay = { ...last.replay!, ...change };
-  return { ...state, attempts: state.attempts.with(-1, { ...last, replay }) };
+  const index = state.attempts.findLastIndex(({ replay }) => replay);
+  const attempt = state.attempts[index]!;
+  const replay = { ...attempt.replay!, ...change };
+  return { ...state, attempts: state.attempts.with(index, { ...attempt, replay }) };
 }
 
 function withAttempt(
@@ -52,18 +60,30 @@ function withVerdict(state: Investigation, ending: Ending, blocking: BlockingSta
   // A cell may have failed as it did the first time. That is not the failure being looked for,
   // so the earlier incident comes back, unless that would hide a broken kernel.
   return liveIncident(judged) && !needsRestart(judged)
-    ? { ...judged, incident: judged.attempts.at(-1)!.before }
+    ? { ...judged, incident: judged.attempts.findLast(({ replay }) => replay)!.before }
     : judged;
 }
 
 export function reduceInvestigation(state: Investigation, event: KernelEvent): Investigation {
   switch (event.type) {
     case 'execution-changed':
-      return withExecution(state, event.execution);
+      return event.execution.outcome === 'ok'
+        ? withoutFixed(withExecution(state, event.execution))
+        : withExecution(state, event.execution);
+    case 'end-missed':
+      return { ...state, missed: true };
+    case 'history-counted':
+      return event.more ? { ...state, missed: true } : state;
+    case 'history-recovered': {
+      const failures = event.recovery.failures.filter(failure => !isClosed(state, failure));
+      return withoutFixed(withRecovery(state, { ...event.recovery, failures }));
+    }
+    case 'incident-ended':
+      return withClosure(state, event.incident, event.how, event.outputs);
     case 'process-changed':
       return withProcess(state, event.process);
     case 'failure-seen':
-      return withFailure(state, event.failure);
+      return isClosed(state, event.failure) ? state : withFailure(state, event.failure);
     case 'environment-read':
       return liveIncident(state)?.blocking === 'unknown'
         ? withIncident(state, { blocking: stateOf(event.blocking) })
@@ -82,10 +102,18 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
       return withAttempt(state, event.modes, event.before);
     case 'replay-began': {
       const start = ranIn(state, state.process).length;
-      return withReplay(state, { ...NO_OUTCOME, total: event.total, edited: event.edited, start });
+      return withLastAttempt(state, { ...NO_OUTCOME, ...event.replay, start });
     }
+    case 'replay-refused':
+      return withLastAttempt(state, null);
+    case 'replay-adopted':
+      return withAdopted(state, event.origin);
     case 'cell-began':
       return withReplay(state, { done: event.index });
+    case 'stop-requested':
+      return unfinishedReplay(state) ? withReplay(state, { stopAsked: true }) : state;
+    case 'steps-counted':
+      return withReplay(state, { done: Math.max(0, event.begun - 1) });
     case 'replay-judged':
       return withVerdict(state, event.ending, event.blocking);
     default:

@@ -19,12 +19,27 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
       // Once the user runs a cell, the outcome of their last action is old news.
       const movedOn = event.execution.outcome === 'running' && !status.progress;
       const problem = movedOn ? null : status.problem;
-      return status.freed || problem !== status.problem
-        ? { ...status, freed: null, problem }
+      // A cell's count shows whether any came before it unseen.
+      const counted =
+        status.counted || (event.execution.count !== null && event.execution.outcome === 'running');
+      return status.freed || problem !== status.problem || counted !== status.counted
+        ? { ...status, freed: null, problem, counted }
         : status;
     }
+    case 'reconnected':
+      return status.counted ? { ...status, counted: false } : status;
+    case 'history-counted':
+    case 'history-recovered':
+      return { ...status, counted: true };
     case 'process-changed':
-      return { ...status, blocking: 'not-asked', environment: null, freed: null, failedProbes: {} };
+      return {
+        ...status,
+        blocking: 'not-asked',
+        environment: null,
+        counted: false,
+        freed: null,
+        failedProbes: {}
+      };
     case 'launch-read':
     case 'launch-requested':
       return { ...status, launch: event.launch };

@@ -3,14 +3,23 @@ import { reduceInvestigation } from './reduceInvestigation.js';
 import { reduceStatus } from './reduceStatus.js';
 import type { KernelState } from './state.js';
 
+const OBSERVATIONS = new Set<KernelEvent['type']>([
+  'failure-seen',
+  'death-examined',
+  'log-read',
+  'history-recovered'
+]);
+
 /** Whether an event has brought a new failure, as opposed to putting an earlier one back. */
 export function opensIncident(
   before: KernelState,
   after: KernelState,
   { type }: KernelEvent
 ): boolean {
-  const observed = type === 'failure-seen' || type === 'death-examined' || type === 'log-read';
-  return observed && after.investigation.incident?.id !== before.investigation.incident?.id;
+  const { incident } = after.investigation;
+  return (
+    OBSERVATIONS.has(type) && incident !== null && incident.id !== before.investigation.incident?.id
+  );
 }
 
 /** The state after an event. It is the same object if the event changes nothing. */

@@ -1,4 +1,5 @@
-import { ranIn } from './history.js';
+import type { StepOutcome } from '../protocol/replay.js';
+import { isRunOf, ranIn } from './history.js';
 import { incidentOf } from './incident.js';
 import type { Execution, Incident, Investigation } from './investigation.js';
 import { forwardPlace, ordinaryError } from './replayPlaces.js';
@@ -13,26 +14,35 @@ export interface ReplayedCell {
   /** The error that it had the first time, which does not end the replay. */
   earlierError: string | null;
   isLast: boolean;
+  /** What the kernel says of it, where it can. */
+  outcome?: StepOutcome;
 }
 
 /** How a replay of the incident `before` ends at this cell, or null if the cell went as expected. */
 export function endingAt(
   investigation: Investigation,
   before: Incident,
-  { execution, traceback, stderr, earlierError, isLast }: ReplayedCell
+  { execution, traceback, stderr, earlierError, isLast, outcome }: ReplayedCell
 ): Ending | null {
   if (!execution) {
     return { verdict: 'stopped' };
   }
   const incident = incidentOf(investigation, execution);
   const broken = incident?.findings[0].sticky;
-  if (execution.outcome === 'interrupted' || execution.outcome === 'running') {
+  if (
+    [execution.outcome, outcome?.outcome].includes('interrupted') ||
+    execution.outcome === 'running'
+  ) {
     // The cell may have broken CUDA before it was stopped, and the user must still hear of that.
     return { verdict: 'stopped', after: broken ? incident.id : null };
   }
   const ran = ranIn(investigation, execution.process);
-  const expected = execution.outcome === 'ok' || sameError(earlierError, execution.error);
-  if (incident && (isLast || !expected || broken)) {
+  const expected =
+    outcome && execution.outcome !== 'died'
+      ? outcome.asBefore
+      : execution.outcome === 'ok' || sameError(earlierError, execution.error);
+  // An error that the history already had is never the answer.
+  if (incident && ((isLast && !earlierError) || !expected || broken)) {
     return {
       verdict: compare(before, incident),
       after: incident.id,
@@ -42,4 +52,24 @@ export function endingAt(
   return expected
     ? null
     : { verdict: 'different', error: ordinaryError(execution, traceback, ran) };
+}
+
+/** How a replay ended whose last cell to start was `latest`. `stopped` is whether the user asked. */
+export function endingOf(
+  investigation: Investigation,
+  before: Incident,
+  latest: ReplayedCell | null,
+  stopped: boolean
+): Ending {
+  const ending = latest && endingAt(investigation, before, latest);
+  if (ending || !latest?.isLast || stopped) {
+    // A loop can catch the interrupt and end early, so a stopped run proves nothing.
+    return ending ?? { verdict: 'stopped' };
+  }
+  const execution = latest.execution!;
+  const isFailingCell =
+    isRunOf(execution, before.execution) || execution.source === before.execution.source;
+  return isFailingCell && execution.outcome === 'ok'
+    ? { verdict: 'not-reproduced' }
+    : { verdict: 'stopped', cutBy: 'skip' };
 }

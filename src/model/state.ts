@@ -5,10 +5,12 @@ import type { LaunchState } from '../protocol/routes.js';
 import type { BlockingReason } from './blocking.js';
 import type { Execution, Investigation } from './investigation.js';
 
-export type PhaseName = 'prepare' | 'restart' | 'arm' | 'replay' | 'judge' | 'put-back';
+export type PhaseName =
+  'survey' | 'prepare' | 'restart' | 'arm' | 'keep' | 'replay' | 'follow' | 'judge' | 'put-back';
 
 /** What is asked of the server or the kernel with no click. */
-export type ProbeName = 'launch' | 'environment' | 'assign' | 'snapshot' | 'death' | 'log';
+export type ProbeName =
+  'launch' | 'environment' | 'assign' | 'snapshot' | 'death' | 'log' | 'history';
 
 /** How far the attempt that is under way has come. */
 export interface Progress {
@@ -16,7 +18,7 @@ export interface Progress {
   replays: boolean;
   phase: PhaseName;
   stopping: boolean;
-  /** The cell that is being replayed. Its duration is from its earlier run. */
+  /** The cell that is being replayed, if that is known. Its duration is from its earlier run. */
   cell: Pick<Execution, 'source' | 'duration' | 'startedAt'> | null;
 }
 
@@ -26,6 +28,8 @@ export interface Status {
   blocking: BlockingReason;
   /** What the running process said when it was last asked. */
   environment: EnvironmentReading | null;
+  /** Whether it is known that `missed` is up to date. It is not after a time with no connection. */
+  counted: boolean;
   progress: Progress | null;
   freeing: boolean;
   /** What "Free memory" has freed since a cell last ran. */
@@ -57,6 +61,7 @@ export const NOT_ASKED: Status = {
   launch: WITHOUT_SERVER,
   blocking: 'not-asked',
   environment: null,
+  counted: false,
   progress: null,
   freeing: false,
   freed: null,

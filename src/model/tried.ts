@@ -1,4 +1,4 @@
-import { ranCleanSince, ranIn, sameCell } from './history.js';
+import { latestRunOf, leadUp, ranCleanSince, ranIn } from './history.js';
 import type { Attempt, Incident, Investigation } from './investigation.js';
 
 /** The attempts on this incident and on those that led to it, the oldest first. */
@@ -37,6 +37,15 @@ export function isOver(investigation: Investigation, incident: Incident): boolea
     replay && process
       ? ranIn(investigation, process).slice(start, start + Math.min(replay.done + 1, replay.total))
       : [];
-  const latest = investigation.history.findLast(run => sameCell(run, incident.execution));
+  const latest = latestRunOf(investigation.history, incident.execution);
   return ranCleanSince(investigation, incident) && !replayed.includes(latest!);
+}
+
+/** In seconds since 1970. The files that a replay puts back keep the times of this run. */
+export function firstRunBegan(investigation: Investigation, incident: Incident): number | null {
+  const times = [
+    (leadUp(investigation, incident)[0]?.startedAt ?? 0) / 1000,
+    ...attemptsOn(investigation, incident).map(({ replay }) => replay?.since ?? 0)
+  ].filter(Boolean);
+  return times.length ? Math.min(...times) : null;
 }

@@ -4,7 +4,7 @@ import type { Attempt, Replay } from './investigation.js';
 /** How a replay ended, in a few words. */
 export function verdictText(
   { modes, before }: Attempt,
-  { verdict, done, total, error, edited }: Replay,
+  { verdict, done, total, error, edited, cutBy, id }: Replay,
   trans: TranslationBundle
 ): string {
   const onCpu = modes.includes('cpu');
@@ -35,8 +35,20 @@ export function verdictText(
             'Not reproduced. That does not mean fixed: it may depend on random data or on timing.'
           );
     case 'stopped':
-      return trans.__('The replay was stopped at step %1 of %2.', Math.min(done + 1, total), total);
+      if (cutBy === 'skip') {
+        return trans.__('No verdict: the cell that failed was not run to its end.');
+      }
+      return cutBy === 'process'
+        ? trans.__(
+            'The replay was cut short at step %1 of %2, when its kernel ended.',
+            done + 1,
+            total
+          )
+        : trans.__('The replay was stopped at step %1 of %2.', Math.min(done + 1, total), total);
     default:
+      if (id) {
+        return trans.__('The replay may still be running. The kernel has not said how it ended.');
+      }
       return trans.__(
         'The replay was cut short at step %1 of %2, when its page or notebook closed.',
         done + 1,

@@ -1,5 +1,7 @@
 import type { EnvironmentReading, Variables } from './environment.js';
 import type { Freed, Holders } from './gpuMemory.js';
+import type { FilesEstimate } from './keptFiles.js';
+import type { Keeping, PastCells, ReplayAccount, ReplayOrder, StepOutcome } from './replay.js';
 import type { Identity, SetupFacts, Versions } from './setupFacts.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -17,6 +19,20 @@ export interface AgentCalls {
   'guards.disarm': { args: NoArguments; result: null };
   'anomaly.arm': { args: NoArguments; result: null };
   'cpu_run.arm': { args: NoArguments; result: null };
+  'files.estimate': { args: { sources: string[]; since: number | null }; result: FilesEstimate };
+  /** The result is why the files cannot be kept. Nothing has begun then. */
+  'replay.begin': { args: { replay: ReplayOrder; keeping: Keeping | null }; result: string | null };
+  /** It is not granted once the replay has ended, or the kernel has taken it over. */
+  'replay.claim': {
+    args: { index: number };
+    result: { granted: boolean; previous: StepOutcome | null };
+  };
+  'replay.end': { args: NoArguments; result: null };
+  'replay.recall': {
+    args: { kernel: string; notebook: string; wanted: string | null };
+    result: ReplayAccount | null;
+  };
+  'past_cells.read': { args: NoArguments; result: PastCells };
   'holders.largest': { args: NoArguments; result: Holders };
   /** The result is null where PyTorch has no GPU memory to count. */
   'leftovers.release': { args: NoArguments; result: Freed | null };

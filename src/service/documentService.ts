@@ -1,6 +1,7 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
 import type { Notebook } from '@jupyterlab/notebook';
 import type { Kernel } from '@jupyterlab/services';
+import type { TranslationBundle } from '@jupyterlab/translation';
 import { Signal, type ISignal } from '@lumino/signaling';
 import type { Widget } from '@lumino/widgets';
 import type { ISessionLink } from '../kernel/ports.js';
@@ -17,6 +18,8 @@ export interface Attachment {
 /** A notebook or a console, and the service of whichever kernel it has now. */
 export class DocumentService {
   readonly session: ISessionLink;
+  /** The outputs, by `outputKey`, whose errors the user has dismissed while there was no kernel. */
+  dismissed: string[] = [];
   private readonly _changed = new Signal<this, void>(this);
   private _connection: Kernel.IKernelConnection | null = null;
   private _attachment: Attachment | null = null;
@@ -27,12 +30,13 @@ export class DocumentService {
     readonly widget: Widget,
     readonly sessionContext: ISessionContext,
     readonly notebook: Notebook | null,
+    trans: TranslationBundle,
     private readonly _attach: (
       connection: Kernel.IKernelConnection,
       sessionId: string
     ) => Attachment
   ) {
-    this.session = new SessionLink(sessionContext, notebook);
+    this.session = new SessionLink(sessionContext, notebook, trans);
     // Waiting for the session to be ready would miss the error of a cell that outlives a reload.
     sessionContext.kernelChanged.connect(this._onKernel, this);
     sessionContext.statusChanged.connect(this._notify, this);
@@ -97,11 +101,24 @@ export class DocumentService {
     this._saved = this.incident;
     this._leaving.abort();
     this._leaving = new AbortController();
-    this.kernel?.changed.disconnect(this._notify, this);
+    this.kernel?.changed.disconnect(this._onState, this);
     this._attachment?.release();
     this._connection = connection;
     this._attachment = connection && this._attach(connection, this.sessionId ?? '');
-    this.kernel?.changed.connect(this._notify, this);
+    this.kernel?.changed.connect(this._onState, this);
+  }
+
+  /** A saved incident ends when another takes its place, or when its cell runs well or is deleted. */
+  private _onState({ investigation }: KernelService): void {
+    const cellId = this._saved?.execution.cellId;
+    if (this._saved) {
+      const latest = investigation.history.findLast(run => run.cellId === cellId);
+      const deleted = cellId && !this.codeCells.some(cell => cell.cellId === cellId);
+      if (investigation.incident || deleted || (cellId && latest?.outcome === 'ok')) {
+        this._saved = null;
+      }
+    }
+    this._notify();
   }
 
   private _notify(): void {

@@ -29,9 +29,11 @@ export class KernelService implements KernelState, IDisposable {
     stored: Investigation
   ) {
     this._state = { investigation: stored, status: NOT_ASKED };
-    const { executed, restarting, processChanged, output } = link.news;
+    const { executed, restarting, processChanged, output, reconnected, endMissed } = link.news;
     this._processIsKnown = stored.process !== null;
     restarting.connect(this._endProcess, this);
+    reconnected.connect(() => this.dispatch({ type: 'reconnected' }), this);
+    endMissed.connect(() => this.dispatch({ type: 'end-missed' }), this);
     executed.connect((_, execution) => this._onExecuted(execution), this);
     processChanged.connect((_, process) => this._onProcess(process), this);
     output.connect((_, shown) => this._onOutput(shown.execution, shown.output), this);

@@ -1,11 +1,10 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
 import type { Notebook } from '@jupyterlab/notebook';
 import type { Kernel, ServerConnection } from '@jupyterlab/services';
+import type { TranslationBundle } from '@jupyterlab/translation';
 import { Signal, type ISignal } from '@lumino/signaling';
 import type { Widget } from '@lumino/widgets';
 import { KernelLink } from '../kernel/kernelLink.js';
-import { sameCell } from '../model/history.js';
-import type { Cell } from '../model/investigation.js';
 import { autosave } from './autosave.js';
 import { DocumentService, type Attachment } from './documentService.js';
 import { KernelService } from './kernelService.js';
@@ -27,7 +26,10 @@ export class Registry {
   private readonly _documentAdded = new Signal<this, DocumentService>(this);
   private _current: DocumentService | null = null;
 
-  constructor(kernels: Kernel.IManager) {
+  constructor(
+    kernels: Kernel.IManager,
+    private readonly _trans: TranslationBundle
+  ) {
     const forgetEnded = () =>
       this._store.keepOnly([
         ...[...kernels.running()].map(({ id }) => id),
@@ -72,6 +74,7 @@ export class Registry {
       widget,
       sessionContext,
       notebook,
+      this._trans,
       (connection, sessionId) => this._attach(connection, sessionId)
     );
     this._documents.set(widget, document);
@@ -116,19 +119,13 @@ export class Registry {
     return { kernel, release };
   }
 
-  /** The cell that holds this source, if exactly one does in the notebooks on that kernel. */
-  private _cellWith(kernelId: string, source: string): Cell | null {
-    const [first, ...others] = this.documents
-      .filter(({ kernel }) => kernel?.id === kernelId)
-      .flatMap(({ codeCells }) => codeCells)
-      .filter(cell => cell.source === source);
-    // Two views of one notebook list the same cell twice.
-    return first && others.every(other => sameCell(other, first)) ? first : null;
-  }
-
   private _create(id: string, settings: ServerConnection.ISettings): Entry {
     const stored = this._store.load(id);
-    const link = new KernelLink(id, settings, stored, source => this._cellWith(id, source));
+    const onKernel = () => this.documents.filter(({ kernel }) => kernel?.id === id);
+    const link = new KernelLink(id, settings, stored, {
+      cells: () => onKernel().flatMap(({ codeCells }) => codeCells),
+      path: () => onKernel()[0]?.sessionContext.path ?? ''
+    });
     const entry = { kernel: new KernelService(id, link, stored), link };
     autosave(entry.kernel, this._store);
     this._kernels.set(id, entry);

@@ -2,11 +2,26 @@ import type { ICodeCellModel } from '@jupyterlab/cells';
 import type { INotebookModel } from '@jupyterlab/notebook';
 import { diagnoseNotebook } from '../diagnosis/notebook.js';
 import { tracebackOf } from '../diagnosis/scan/outputScanner.js';
+import { outputKey } from '../model/closure.js';
 import { newIncident } from '../model/incident.js';
 import type { Execution, Incident } from '../model/investigation.js';
 
-/** The failure that a notebook's outputs show, from whichever kernel wrote them. */
-export function savedIncident(notebook: INotebookModel, session: string | null): Incident | null {
+/** The `outputKey` of each cell that shows something. */
+export function shownOutputs(notebook: INotebookModel | null | undefined): string[] {
+  const code = [...(notebook?.cells ?? [])].filter(
+    ({ type }) => type === 'code'
+  ) as ICodeCellModel[];
+  return code
+    .filter(({ outputs }) => outputs.length)
+    .map(({ id, executionCount }) => outputKey({ cellId: id, count: executionCount }));
+}
+
+/** The failure that a notebook's outputs show, from whichever kernel wrote them, unless it has ended. */
+export function savedIncident(
+  notebook: INotebookModel,
+  session: string | null,
+  ended: readonly string[]
+): Incident | null {
   const cells = [...notebook.cells].map(model => {
     const code = model.type === 'code' ? (model as ICodeCellModel) : null;
     const execution: Execution = {
@@ -25,7 +40,7 @@ export function savedIncident(notebook: INotebookModel, session: string | null):
     return {
       execution,
       source: execution.source,
-      outputs: code?.outputs.toJSON() ?? []
+      outputs: code && !ended.includes(outputKey(execution)) ? code.outputs.toJSON() : []
     };
   });
   const [first, ...others] = diagnoseNotebook({ cells });

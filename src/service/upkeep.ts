@@ -1,5 +1,7 @@
 import { debugMode } from '../model/inForce.js';
+import { unfinishedReplay } from '../model/investigation.js';
 import { BLOCKING } from '../protocol/environment.js';
+import { endWithItsCell } from './deletedCell.js';
 import type { KernelService } from './kernelService.js';
 import { assignFallback } from './launch.js';
 import { examineDeath, probe, probeLaunch } from './probes.js';
@@ -29,11 +31,29 @@ export function keepUp(kernel: KernelService): void {
   const read = () => void readBack(kernel);
   const assign = () => void probe(kernel, 'assign', () => assignFallback(kernel));
 
-  void probeLaunch(kernel).then(() => wasChangedByClick(kernel) && read());
-  kernel.failed.connect(() => afterPaint(read));
+  const catchUp = () => void import('./catchUp.js').then(module => module.catchUp(kernel));
+  const resume = () => unfinishedReplay(kernel.investigation) && catchUp();
+
+  void probeLaunch(kernel).then(() => {
+    if (wasChangedByClick(kernel)) {
+      read();
+      catchUp();
+    }
+  });
+  kernel.failed.connect(() =>
+    afterPaint(() => {
+      read();
+      if (kernel.investigation.missed || !kernel.status.counted) {
+        catchUp();
+      }
+    })
+  );
   changedElsewhere.connect(read);
+  changedElsewhere.connect(catchUp);
   // This comes before the new process answers, and so before the cells of Restart and Run All.
   reconnected.connect(assign);
+  reconnected.connect(resume);
+  resume();
 
   let processKnown = kernel.investigation.process !== null;
   processChanged.connect(() => {
@@ -44,6 +64,8 @@ export function keepUp(kernel: KernelService): void {
     if (kernel.status.progress) {
       return;
     }
+    endWithItsCell(kernel);
+    resume();
     if (kernel.investigation.incident || wasChangedByClick(kernel)) {
       read();
     } else if (restarted) {
@@ -55,6 +77,9 @@ export function keepUp(kernel: KernelService): void {
     // A replay looks into a death by itself.
     if (execution.outcome === 'died' && !kernel.status.progress) {
       void examineDeath(kernel, execution);
+    }
+    if (execution.outcome === 'ok') {
+      endWithItsCell(kernel);
     }
     const askedBefore = kernel.status.blocking !== 'not-asked';
     if (askedBefore && execution.duration !== null && execution.source.includes(BLOCKING)) {

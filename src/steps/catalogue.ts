@@ -20,7 +20,7 @@ const STEPS: Step[] = [
   turnOff
 ];
 
-/** The main step for an incident, and at most one other under it. */
+/** The main step for an incident, at most one other under it, and a restart that is needed. */
 export function proposedSteps(state: KernelState, incident: Incident): Step[] {
   const situation = situationOf(state, incident);
   const proposed: Step[] = [];
@@ -31,7 +31,7 @@ export function proposedSteps(state: KernelState, incident: Incident): Step[] {
       }
     }
   }
-  return proposed.slice(0, 2);
+  return proposed.filter((step, index) => index < 2 || step === restart);
 }
 
 /** The mode that an attempt has stored by name. */

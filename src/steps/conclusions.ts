@@ -3,13 +3,13 @@ import { translatable } from '../diagnosis/phrase.js';
 import { isInBackward } from '../model/clues.js';
 import { attemptsOn } from '../model/tried.js';
 import { goTo, locate } from './places.js';
-import { isOpen, wasNotReproduced } from './situation.js';
+import { isOwn, wasNotReproduced } from './situation.js';
 import { isReplay, type Step } from './step.js';
 
 export const keepWorking: Step = {
   label: translatable('Go on working in debug mode.'),
   cost: [translatable('If the error comes back, it stops at its real line.')],
-  due: situation => isOpen(situation) && wasNotReproduced(situation) && 'first'
+  due: situation => isOwn(situation) && wasNotReproduced(situation) && 'first'
 };
 
 export const goToLine: Step = {
@@ -20,7 +20,7 @@ export const goToLine: Step = {
     const moved = replay?.verdict === 'moved' && !isInBackward(incident);
     const found =
       finding.action === 'fix-value' || moved || Boolean(replay?.forward ?? replay?.error);
-    return found && isOpen(situation) && !above.includes(keepWorking) && 'then';
+    return found && isOwn(situation) && !above.includes(keepWorking) && 'then';
   },
   async run(host, document) {
     const { kernel, incident } = document;
@@ -39,7 +39,7 @@ export const report: Step = {
   cost: [translatable('For a forum or an issue. You see it first.')],
   due(situation, above) {
     const unexplained = ['locate', 'read-log'].includes(situation.finding.action);
-    return unexplained && isOpen(situation) && !above.some(isReplay) && 'then';
+    return unexplained && isOwn(situation) && !above.some(isReplay) && 'then';
   },
   run: host => host.showPanel({ view: 'report', focus: true })
 };

@@ -4,7 +4,7 @@ import { isInBackward, looksLikeReset } from '../model/clues.js';
 import { needsServer, type Mode } from '../model/modes.js';
 import { wasReplayedWith } from '../model/tried.js';
 import { BLOCKING } from '../protocol/environment.js';
-import { isOpen, type Situation } from './situation.js';
+import { isOwn, type Situation } from './situation.js';
 import { isReplay, type ReplayStep } from './step.js';
 
 interface Rung extends Pick<ReplayStep, 'label' | 'detail' | 'modes'> {
@@ -23,7 +23,7 @@ function rung({ helps, ...described }: Rung): ReplayStep {
       const available =
         !status.refused.includes(mode.name) && (status.launch.supported || !needsServer(mode));
       const untried = !wasReplayedWith(attempts, mode.name) && !above.some(isReplay);
-      return isOpen(situation) && available && untried && Boolean(helps?.(situation)) && 'then';
+      return isOwn(situation) && available && untried && Boolean(helps?.(situation)) && 'then';
     },
     run: host => host.showPanel({ view: step })
   };
@@ -35,7 +35,9 @@ const logsOf = ({ attempts }: Situation) => attempts.flatMap(({ replay }) => rep
 /** The fault has a place to be found, and the sanitizer has not yet named its GPU kernel. */
 function isUnlocated(situation: Situation): boolean {
   const named = logsOf(situation).some(({ reports }) => reports.some(({ kernel }) => kernel));
-  return situation.finding.action === 'locate' && !named;
+  // The CPU has given an ordinary error at a line of its own, and that comes first.
+  const shownByCpu = situation.replay?.error && situation.attempts.at(-1)!.modes.includes('cpu');
+  return situation.finding.action === 'locate' && !named && !shownByCpu;
 }
 
 /** A replay that was left with blocking mode alone shows that the kernel is not Python. */

@@ -1,11 +1,11 @@
 // The steps that restart the kernel and replay nothing.
 import { translatable } from '../diagnosis/phrase.js';
 import { stateOf } from '../model/blocking.js';
-import { debugMode, isArmed } from '../model/inForce.js';
+import { debugMode } from '../model/inForce.js';
 import { turnOffAtNextRestart } from '../service/actions.js';
 import { blocking, findLine } from './replays.js';
 import { attempt, casualties, restartIn, VARIABLES_ARE_LOST } from './restarting.js';
-import { isOpen } from './situation.js';
+import { isOwn } from './situation.js';
 import { isReplay, type Step } from './step.js';
 
 export const restartBlocking = {
@@ -26,13 +26,11 @@ export const restart: Step = {
   label: translatable('Restart the kernel'),
   cost: [VARIABLES_ARE_LOST],
   due(situation, above) {
-    const { finding, live, over } = situation;
-    if (over && isArmed(situation, 'cpu_run')) {
-      return 'first';
-    }
+    const { finding, live, incident } = situation;
     const broken = live && (finding.sticky || finding.action === 'restart');
-    // A replay restarts the kernel anyway.
-    return broken && isOpen(situation) && !above.some(isReplay) && 'then';
+    // A replay restarts the kernel anyway. Once the line is known, the user may want to mend it instead.
+    const wanted = !above.some(isReplay) || incident.blocking === 'on';
+    return broken && isOwn(situation) && wanted && 'then';
   },
   run: (host, document) =>
     restartIn(host, document, { modes: [] }, host.trans.__('Restart the kernel?'))

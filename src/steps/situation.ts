@@ -3,7 +3,7 @@ import type { Diagnosis } from '../diagnosis/rule.js';
 import { ranCleanSince } from '../model/history.js';
 import { liveIncident, type Attempt, type Incident, type Replay } from '../model/investigation.js';
 import type { KernelState } from '../model/state.js';
-import { attemptsOn, isOver } from '../model/tried.js';
+import { attemptsOn } from '../model/tried.js';
 
 /** The facts about an incident on which steps decide whether they are due. */
 export interface Situation extends KernelState {
@@ -17,8 +17,6 @@ export interface Situation extends KernelState {
   live: boolean;
   /** The failing cell has since run to its end, whether in a replay or by the user's hand. */
   ranClean: boolean;
-  /** The user has run it to its end. */
-  over: boolean;
   /** Why memory ran out. Null for any other failure, and for one in a subprocess. */
   shortage: Shortage | null;
 }
@@ -32,7 +30,6 @@ export function situationOf({ investigation, status }: KernelState, incident: In
     replay: attempts.at(-1)?.replay ?? null,
     live: incident === liveIncident(investigation),
     ranClean: ranCleanSince(investigation, incident),
-    over: isOver(investigation, incident),
     shortage: outOfMemory ? (finding.memory ? shortageOf(finding.memory) : 'unknown') : null
   };
 }
@@ -42,7 +39,7 @@ export function wasNotReproduced({ replay, attempts }: Situation): boolean {
   return replay?.verdict === 'not-reproduced' && attempts.at(-1)!.modes.includes('guards');
 }
 
-/** Whether a fault of this kernel still needs dealing with. */
-export function isOpen(situation: Situation): boolean {
-  return !situation.finding.subprocess && (!situation.over || wasNotReproduced(situation));
+/** Whether the fault is this kernel's own, and not a script's. */
+export function isOwn(situation: Situation): boolean {
+  return !situation.finding.subprocess;
 }

@@ -53,6 +53,7 @@ export class Alerts {
     const check = () => {
       if (opened.notebook && opened.kernel?.investigation.incident) {
         opened.changed.disconnect(check);
+        opened.changed.connect(() => opened.incident ?? setBadge(opened.widget, false));
         void import('./bar/cellBars.js').then(({ CellBars }) => new CellBars(this._host, opened));
       }
     };

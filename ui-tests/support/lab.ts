@@ -227,6 +227,13 @@ export class Lab {
     await expect(this.panel).toBeVisible();
   }
 
+  /** JupyterLab saves its layout a while after it changes. */
+  async untilLayoutIsSaved(): Promise<void> {
+    const [, name] = /workspaces\/([^/]+)/.exec(this.page.url())!;
+    const saved = async () => (await this.server.call('GET', `lab/api/workspaces/${name}`)).text();
+    await expect.poll(saved).toMatch(/"current": ?"cuda-triage-panel"/);
+  }
+
   async closePanel(): Promise<void> {
     await this.page.getByRole('tab', { name: 'CUDA Triage' }).click();
     await expect(this.panel).toBeHidden();

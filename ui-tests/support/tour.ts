@@ -22,8 +22,8 @@ const FILLS_THE_GPU = `${gpuOf(24)}\nbatch = on_gpu(1024, 256)\ndef step(x, y):\
 const LEAVES_TRACES = whenBlocking(`os.system("cat sanitizer.txt; touch $CUDA_COREDUMP_FILE")`);
 const ASSERTS = [
   whenBlocking(waitsFor(RELEASE)),
-  'open("notes.txt", "w").close()\nCUDA_LAUNCH_BLOCKING = 1',
-  `${LEAVES_TRACES}\nprint(${JSON.stringify(ASSERTION)})\n${RAISE_ASSERT}`
+  'if False: model.push_to_hub("me/model")\nCUDA_LAUNCH_BLOCKING = 1',
+  `${LEAVES_TRACES}\nopen("notes.txt", "w").close()\nprint(${JSON.stringify(ASSERTION)})\n${RAISE_ASSERT}`
 ];
 
 /** A server with stand-ins for the sanitizer and for NVML, which lists one process. */
@@ -75,9 +75,12 @@ async function replays(lab: Lab, at: At): Promise<void> {
   await lab.expectText('What was tried (1)');
   await plan('Replay under compute-sanitizer');
   await lab.button('Restart and replay').click();
-  await at('verdict', 'What was tried (2)', 'scale.cu:12', 'target cudacore');
+  await at('verdict', 'What was tried (2)', 'scale.cu:12', 'target cudacore', 'put back');
   await lab.command('cuda-triage:report');
   await at('report', 'Read it first');
+  await lab.button('Back').click();
+  await lab.button('Dismiss').click();
+  await at('ended', 'was dismissed');
 }
 
 async function mishaps(lab: Lab, at: At): Promise<void> {

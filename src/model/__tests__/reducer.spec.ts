@@ -20,7 +20,7 @@ function replaying(story: Story): Story {
     .send(
       { type: 'attempt-began', restarts: true, replays: true },
       { type: 'modes-entered', modes: ['blocking'], before },
-      { type: 'replay-began', total: 2, edited: false }
+      { type: 'replay-began', replay: { total: 2, edited: false } }
     );
 }
 

@@ -4,9 +4,8 @@ import { ASSERT, ASSERTION } from '../../model/__tests__/story.js';
 import { isArmed } from '../../model/inForce.js';
 import { needsRestart } from '../../model/investigation.js';
 import type { Mode } from '../../model/modes.js';
-import { isOver } from '../../model/tried.js';
 import type { AttemptRequest } from '../attempt/phase.js';
-import { DEADLINES_MS, runAttempt, stopAttempt } from '../attempt/runAttempt.js';
+import { DEADLINES_MS, resumeReplay, runAttempt, stopAttempt } from '../attempt/runAttempt.js';
 import { FakeKernel } from './fakeKernel.js';
 
 const BLOCKING: Mode = { name: 'blocking', env: { CUDA_LAUNCH_BLOCKING: '1' } };
@@ -72,7 +71,7 @@ afterEach(() => {
 describe('the phases that run', () => {
   it('a replay has them all, and ends in a verdict', async () => {
     await start();
-    expect(phases).toEqual(['prepare', 'restart', 'arm', 'replay', 'judge']);
+    expect(phases).toEqual(['prepare', 'restart', 'arm', 'keep', 'replay', 'follow', 'judge']);
     expect(lastAttempt()).toMatchObject({
       process: 'process-2',
       replay: { verdict: 'same-line', log: { path: 'log' } }
@@ -108,7 +107,7 @@ describe('the phases that run', () => {
     await fake.run(cell('earlier'));
     const mended = { ...cell('mended'), cellId: FAILING };
     await start({ modes: [GUARDS], restart: false, cells: [mended] });
-    const over = () => isOver(fake.service.investigation, fake.service.investigation.incident!);
+    const over = () => fake.service.investigation.incident === null;
     expect([lastAttempt()!.replay!.verdict, over()]).toEqual(['not-reproduced', false]);
     await fake.run(mended);
     expect(over()).toBe(true);
@@ -125,8 +124,9 @@ describe('the phases that run', () => {
 
   it('a kernel that is not Python gets only the modes that need no agent', async () => {
     fake.python = false;
-    await start({ modes: [BLOCKING, GUARDS] });
+    await start({ modes: [BLOCKING, GUARDS], unprotected: true });
     expect([lastAttempt()!.modes, fake.armed]).toEqual([['blocking'], []]);
+    expect(lastAttempt()!.replay!.verdict).toBe('same-line');
   });
 
   it('a second attempt does nothing while one is under way', async () => {
@@ -297,13 +297,15 @@ describe('cut off', () => {
     }
   );
 
-  it.each([
-    ['PUT mode', 'restart'],
-    ['first', FAILING]
-  ])('closing one of two views at %s ends the attempt before %s', async (request, next) => {
-    await during(request, release => (leaving.abort(), release()));
-    expect(fake.requests).not.toContain(next);
-    expect(lastAttempt()?.replay?.verdict).toBe(request === 'first' ? 'stopped' : undefined);
+  it('closing one of two views before the restart ends the attempt', async () => {
+    await during('PUT mode', release => (leaving.abort(), release()));
+    expect([fake.requests.includes('restart'), lastAttempt()]).toEqual([false, undefined]);
+  });
+
+  it('closing one of two views in the replay leaves the rest to the kernel', async () => {
+    await during('first', release => (leaving.abort(), release()));
+    expect(fake.requests.filter(request => request === FAILING)).toHaveLength(1);
+    expect(lastAttempt()!.replay).toMatchObject({ done: 1, after: expect.any(String) });
   });
 
   it.each(['restart', 'cpu_run.arm'])(
@@ -342,13 +344,76 @@ describe('cut off', () => {
     expect(fake.requests).not.toContain('cpu_run.arm');
   });
 
-  it('a lost connection gives no verdict on the cell', async () => {
-    fake.fail(FAILING, new ConnectionLost());
+  it('a lost connection gives no verdict until the kernel has been heard again', async () => {
+    fake.fail(`send ${FAILING}`, new ConnectionLost());
+    fake.fail('replay.recall', new ConnectionLost());
     await start();
     expect([lastAttempt()!.replay!.verdict, status().problem]).toEqual([
-      'stopped',
+      null,
       ['The connection to the kernel was lost.']
     ]);
+    await resumeReplay(fake.service);
+    expect([lastAttempt()!.replay!.verdict, status().problem]).toEqual(['same-line', null]);
+  });
+
+  it('a Stop that the kernel could not hear ends the replay once it can', async () => {
+    fake.fail('replay.end', new ConnectionLost());
+    fake.catchesInterrupts = true;
+    await during('first', release => (stopAttempt(fake.service), release()));
+    await resumeReplay(fake.service);
+    expect(lastAttempt()!.replay).toMatchObject({ verdict: 'stopped', done: 0 });
+    expect(fake.requests).not.toContain(FAILING);
+  });
+});
+
+describe('files', () => {
+  const estimate = (enough: boolean) =>
+    Promise.resolve({ needs: 2, free: 1, folder: '/disk', enough, scope: {} });
+
+  it('without the room, the kernel is not even restarted', async () => {
+    await start({ estimate: estimate(false) });
+    expect([fake.requests.includes('restart'), status().problem![1]]).toEqual([false, '/disk']);
+  });
+
+  it('the user can choose to do without', async () => {
+    await start({ estimate: estimate(false), unprotected: true });
+    expect(lastAttempt()!.replay!.verdict).toBe('same-line');
+  });
+
+  it('a kernel that never says what it needs is restarted all the same', async () => {
+    const running = start({ estimate: new Promise(() => undefined) });
+    await vi.advanceTimersByTimeAsync(DEADLINES_MS.survey!);
+    await running;
+    expect([lastAttempt()!.replay!.verdict, status().problem]).toEqual(['same-line', null]);
+  });
+
+  it('no cell runs where the new process cannot keep them', async () => {
+    fake.refusal = 'The disk is full.';
+    await start();
+    expect([fake.requests.includes('first'), lastAttempt()!.replay]).toEqual([false, null]);
+    expect(status().problem![1]).toBe('The disk is full.');
+  });
+
+  it('nor in a kernel that is not Python, unless the user has chosen so', async () => {
+    fake.python = false;
+    await start({ modes: [BLOCKING] });
+    expect(fake.requests).not.toContain('first');
+  });
+});
+
+describe('a verdict rests on what ran', () => {
+  it('there is none without the failing cell', async () => {
+    await start({ cells: [cell('first')] });
+    expect(lastAttempt()!.replay).toMatchObject({ verdict: 'stopped', cutBy: 'skip' });
+  });
+
+  it('an error that a step had the first time is passed over', async () => {
+    const old = 'CUDA out of memory. Tried to allocate 2.00 GiB';
+    const step = { ...cell(`raise ${old}`), error: `RuntimeError: ${old}` };
+    const { id } = fake.service.investigation.incident!;
+    await start({ cells: [step] });
+    expect(lastAttempt()!.replay).toMatchObject({ verdict: 'stopped', after: null });
+    expect(fake.service.investigation.incident!.id).toBe(id);
   });
 });
 

@@ -5,6 +5,7 @@ import { READING } from '../../model/__tests__/story.js';
 import { NOTHING_YET, type Cell, type Execution } from '../../model/investigation.js';
 import { WITHOUT_SERVER } from '../../model/state.js';
 import type { Armable } from '../../protocol/environment.js';
+import type { ReplayAccount, ReplayOrder, StepOutcome } from '../../protocol/replay.js';
 import type { LaunchRequest, LaunchState } from '../../protocol/routes.js';
 import { KernelService } from '../kernelService.js';
 
@@ -19,10 +20,18 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     restarting: new Signal<this, void>(this),
     processChanged: new Signal<this, string>(this),
     reconnected: new Signal<this, void>(this),
+    endMissed: new Signal<this, void>(this),
     changedElsewhere: new Signal<this, void>(this)
   };
   readonly service = new KernelService('kernel', this, NOTHING_YET);
   readonly isCallingAgent = false;
+  readonly notebooks = { cells: () => this.cells, path: () => 'notebook.ipynb' };
+  cells: Cell[] = [];
+  /** The agent's record of the latest replay. */
+  account: ReplayAccount | null = null;
+  /** Why the files cannot be kept. */
+  refusal: string | null = null;
+  private order: ReplayOrder | null = null;
   /** Every request that has been made. */
   readonly requests: string[] = [];
   launch: LaunchState = { ...WITHOUT_SERVER, supported: true };
@@ -51,6 +60,7 @@ export class FakeKernel implements IKernelLink, ISessionLink {
 
   startProcess(): string {
     [this.armed, this.count] = [[], 0];
+    this.account &&= { ...this.account, ended: true };
     this.launch = { ...this.launch, active: this.launch.requested };
     this.news.processChanged.emit(`process-${++this.processes}`);
     return `process-${this.processes}`;
@@ -60,8 +70,21 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     return this.python;
   }
 
-  async callAgent(call: string): Promise<never> {
+  async hasRunMoreThan(count: number) {
+    return this.count > count;
+  }
+
+  async callAgent(call: string, args: object): Promise<never> {
     await this.receive(call);
+    if (call === 'replay.recall') {
+      await this.carryOn();
+    }
+    if (call.startsWith('replay.')) {
+      return this.answerForReplay(call, args) as never;
+    }
+    if (call === 'past_cells.read') {
+      return { startedAt: 0, cells: [] } as never;
+    }
     if (call.endsWith('.arm')) {
       this.armed = [...this.armed, call.split('.')[0] as Armable];
     }
@@ -98,6 +121,7 @@ export class FakeKernel implements IKernelLink, ISessionLink {
   }
 
   async run(cell: Cell): Promise<void> {
+    await this.receive(`send ${cell.source}`, false);
     const execution: Execution = {
       ...{ session: cell.session, cellId: cell.cellId, source: cell.source },
       ...{
@@ -108,6 +132,12 @@ export class FakeKernel implements IKernelLink, ISessionLink {
       ...{ startedAt: 0, duration: null, outcome: 'running', error: null, detached: false }
     };
     const [, verb, text] = /^(raise|print) (.*)/s.exec(cell.source) ?? [];
+    const step: StepOutcome = {
+      ...{ count: this.count, startedAt: 0, duration: null, outcome: 'running' },
+      ...{ asBefore: false, raised: null, errors: [] }
+    };
+    const account = this.account?.ended ? null : this.account;
+    account?.steps.push(step);
     this.news.executed.emit(execution);
     if (verb === 'print') {
       this.news.output.emit({ execution, output: { output_type: 'stream', name: 'stderr', text } });
@@ -123,6 +153,11 @@ export class FakeKernel implements IKernelLink, ISessionLink {
       duration: 1,
       outcome: interrupted ? 'interrupted' : error ? 'failed' : 'ok'
     };
+    if (account) {
+      const earlier = this.order!.steps[account.steps.length - 1]!.error;
+      Object.assign(step, { outcome: ended.outcome, asBefore: !interrupted && error === earlier });
+      account.ended = !step.asBefore || account.steps.length === this.order!.steps.length;
+    }
     this.news.executed.emit(ended);
     if (error) {
       const traceback = [`Cell In[${this.count}], line 1\n----> 1 ${cell.source}`, error];
@@ -133,8 +168,32 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     }
   }
 
-  private async receive(request: string): Promise<void> {
-    this.requests.push(request);
+  /** Runs the steps that no page has sent. */
+  private async carryOn(): Promise<void> {
+    const { account, order } = this;
+    while (account && !account.ended) {
+      const { code } = order!.steps[account.steps.length]!;
+      await this.run({ session: null, cellId: null, source: code });
+    }
+  }
+
+  private answerForReplay(call: string, { replay }: { replay?: ReplayOrder }): unknown {
+    if (replay && this.refusal) {
+      return this.refusal;
+    }
+    if (replay) {
+      this.order = replay;
+      this.account = { id: replay.id, note: replay.note, steps: [], ended: false, files: null };
+    } else if (call === 'replay.claim') {
+      return { granted: !this.account!.ended, previous: this.account!.steps.at(-1) ?? null };
+    } else if (call === 'replay.end' && this.account) {
+      this.account.ended = true;
+    }
+    return call === 'replay.recall' ? structuredClone(this.account) : null;
+  }
+
+  private async receive(request: string, listed = true): Promise<void> {
+    this.requests.push(...(listed ? [request] : []));
     const hook = this.hooks.get(request);
     this.hooks.delete(request);
     await hook?.();

@@ -85,7 +85,7 @@ it.each([400, 5000, 40_000, 400_000])(
       const { incident: before } = story;
       story.restart().send(
         { type: 'modes-entered', modes: ['blocking'], before },
-        { type: 'replay-began', total: 1, edited: false },
+        { type: 'replay-began', replay: { total: 1, edited: false } },
         {
           type: 'replay-judged',
           blocking: 'on',
@@ -120,4 +120,30 @@ it.each([
   expect(incident!.place.source.length).toBeLessThan(100);
   expect(compare(incident!, at(now).incident)).toBe(verdict);
   expect(currentLine(incident!.place, cell)).toBe(then);
+});
+
+it('a new tab gets a replay that is under way, and afterwards only what has ended', () => {
+  const items = new Map<string, string>();
+  const shared = {
+    getItem: key => items.get(key) ?? null,
+    setItem: (key, text) => void items.set(key, text)
+  } as Storage;
+  const inNewTab = ({ state }: Story) => {
+    new InvestigationStore(null, shared).save('kernel', state);
+    return new InvestigationStore(null, shared).load('kernel');
+  };
+  const story = new Story().run('secret()', { raises: ASSERT, cellId: 'cell' });
+  expect([inNewTab(story), items.size]).toEqual([NOTHING_YET, 0]);
+  const { incident } = story;
+  story.send(
+    { type: 'modes-entered', modes: ['guards'], before: incident },
+    { type: 'replay-began', replay: { total: 1, id: 'replay' } }
+  );
+  expect(inNewTab(story)).toEqual(story.state);
+  story.send(
+    { type: 'replay-judged', blocking: 'on', ending: { verdict: 'stopped' } },
+    { type: 'incident-ended', how: 'dismissed', incident, outputs: [] }
+  );
+  expect(inNewTab(story).closure).toMatchObject({ how: 'dismissed', replay: 'replay' });
+  expect([...items.values()].join()).not.toContain('secret');
 });

@@ -1,10 +1,12 @@
 import type { ISessionLink } from '../../kernel/ports.js';
-import type { BlockingState, Incident } from '../../model/investigation.js';
+import type { Incident } from '../../model/investigation.js';
 import type { Mode } from '../../model/modes.js';
 import type { PlannedCell } from '../../model/plan/plan.js';
+import type { ReplayBrief } from '../../model/replayBrief.js';
 import type { ReplayedCell } from '../../model/replayEnding.js';
 import type { PhaseName } from '../../model/state.js';
 import type { Variables } from '../../protocol/environment.js';
+import type { FilesEstimate, FilesReport } from '../../protocol/keptFiles.js';
 import type { KernelService } from '../kernelService.js';
 
 export interface AttemptRequest {
@@ -15,6 +17,10 @@ export interface AttemptRequest {
   variables?: (planned: Variables) => Variables;
   /** The cells to replay, if any. A replay needs an incident to compare with. */
   cells?: readonly PlannedCell[];
+  /** What the running process says that keeping the files takes. It is null if it cannot say. */
+  estimate?: Promise<FilesEstimate | null>;
+  /** The user has chosen to replay with no files kept. */
+  unprotected?: boolean;
 }
 
 /** Where an attempt runs. */
@@ -27,29 +33,49 @@ export interface AttemptTarget {
   before: Incident | null;
 }
 
-/** What the phases of one attempt share. Each fills in what later ones need. */
-export interface AttemptContext extends AttemptTarget {
-  request: AttemptRequest;
+/** A replay that has begun, in this tab or in another. */
+export interface ReplayInHand {
+  /** The kernel's name for it. A kernel that is not Python has none, and cannot go on by itself. */
+  id?: string;
+  /** Null until the kernel has said what another tab began. */
+  brief: ReplayBrief | null;
+  latest: ReplayedCell | null;
+  /** This tab has seen enough, so the kernel must not go on by itself. */
+  halted?: boolean;
+  /** The user has stopped waiting for a connection. It is taken up again when there is one. */
+  unreachable?: boolean;
+  /** Set once the kernel has said that the replay is over. */
+  over?: { files: FilesReport | null; processEnded: boolean };
+}
+
+/** What the phases share that follow a replay to its verdict. */
+export interface ReplayContext {
+  kernel: KernelService;
   /** Aborted when the user asks to stop. */
   stop: AbortSignal;
   /** Aborted when the process that the attempt is in has ended. A restart replaces it. */
   processEnded: AbortSignal;
+  replay?: ReplayInHand;
+}
+
+/** What the phases of one attempt share. Each fills in what later ones need. */
+export interface AttemptContext extends AttemptTarget, ReplayContext {
+  request: AttemptRequest;
+  scope?: object;
   /** The variables that were requested before, from the new request until a process has it. */
   formerVariables?: Variables;
   restartBegan?: boolean;
-  /** Set when the replay begins. */
-  replay?: { blocking: BlockingState; latest: ReplayedCell | null };
 }
 
-export interface Phase {
+export interface Phase<Context = AttemptContext> {
   name: PhaseName;
   /** Asked just before its turn. */
-  isNeeded(context: AttemptContext): boolean;
+  isNeeded(context: Context): boolean;
   /** It runs even after an earlier phase has failed, or the attempt was stopped. */
   always?: boolean;
   /**
    * `signal` is aborted at the phase's deadline, and when the kernel's last document closes. Every
    * wait must end with it, so that a phase that was given up has no later effect.
    */
-  run(context: AttemptContext, signal: AbortSignal): Promise<void>;
+  run(context: Context, signal: AbortSignal): Promise<void>;
 }

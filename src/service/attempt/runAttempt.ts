@@ -1,34 +1,47 @@
 import { translatable } from '../../diagnosis/phrase.js';
-import { phraseOf, Problem, Refusal } from '../../kernel/problems.js';
+import { isInterrupt, phraseOf, Problem, Refusal } from '../../kernel/problems.js';
+import { unfinishedReplay } from '../../model/investigation.js';
 import { needsNewProcess } from '../../model/modes.js';
 import type { PhaseName } from '../../model/state.js';
 import type { KernelService } from '../kernelService.js';
-import { readBackEverywhere } from '../readBack.js';
-import type { AttemptContext, AttemptRequest, AttemptTarget, Phase } from './phase.js';
-import { judge, replay } from './replayPhases.js';
+import { readBack, readBackEverywhere } from '../readBack.js';
+import { follow } from './followPhase.js';
+import { judge } from './judgePhase.js';
+import { keep, survey } from './keepPhases.js';
+import type {
+  AttemptContext,
+  AttemptRequest,
+  AttemptTarget,
+  Phase,
+  ReplayContext
+} from './phase.js';
+import { replay } from './replayPhase.js';
 import { arm, prepare, putBack, restart } from './startPhases.js';
 
-const PHASES: Phase[] = [prepare, restart, arm, replay, judge, putBack];
+const PHASES: Phase[] = [survey, prepare, restart, arm, keep, replay, follow, judge, putBack];
 
 export type Deadlines = Record<PhaseName, number | null>;
 
 export const DEADLINES_MS: Deadlines = {
+  survey: 60_000,
   // The server holds a request for up to a minute while the kernel starts.
   prepare: 90_000,
   // Longer than the server takes to give up on a mode and start the kernel again.
   restart: 180_000,
   arm: 180_000,
-  // A cell may train for hours.
+  // Checkpoints can take minutes to copy, and a cell may train for hours.
+  keep: null,
   replay: null,
+  follow: null,
   judge: 30_000,
   'put-back': 30_000
 };
 
 const stops = new WeakMap<KernelService, AbortController>();
 
-async function runPhase(
-  phase: Phase,
-  context: AttemptContext,
+async function runPhase<Context extends ReplayContext>(
+  phase: Phase<Context>,
+  context: Context,
   limit: number | null
 ): Promise<void> {
   const { kernel } = context;
@@ -82,7 +95,9 @@ export async function runAttempt(
     }
   }
   // The first error is the cause. Being stopped is none.
-  const error = errors.find(other => other !== context.stop.reason);
+  const error = errors.find(
+    other => other !== context.stop.reason && !(context.stop.aborted && isInterrupt(other))
+  );
   // A refusal can only be about what a mode asks of the launch. Guards ask nothing of it.
   const mode = request.modes.at(-1);
   const refused = error instanceof Refusal && mode && needsNewProcess(mode) ? mode.name : null;
@@ -97,14 +112,40 @@ export async function runAttempt(
   }
 }
 
-/** Asks the attempt that is under way to end. */
+/** Follows a replay that another tab or an earlier page began, and judges it. It never throws. */
+export async function resumeReplay(kernel: KernelService): Promise<void> {
+  const { id, stopAsked: halted } = unfinishedReplay(kernel.investigation) ?? {};
+  if (!id || kernel.status.progress || kernel.isDisposed) {
+    return;
+  }
+  const control = new AbortController();
+  const context: ReplayContext = {
+    ...{ kernel, stop: control.signal, processEnded: kernel.processEnded },
+    replay: { id, brief: null, latest: null, halted }
+  };
+  stops.set(kernel, control);
+  kernel.dispatch({ type: 'attempt-began', restarts: false, replays: true });
+  const errors: unknown[] = [];
+  for (const phase of [follow, judge]) {
+    if (phase.isNeeded(context)) {
+      await runPhase(phase, context, DEADLINES_MS[phase.name]).catch(error => errors.push(error));
+    }
+  }
+  const problem = errors.length ? phraseOf(errors[0]) : null;
+  kernel.dispatch({ type: 'attempt-ended', problem, refused: null });
+  if (!kernel.isDisposed) {
+    void readBack(kernel);
+  }
+}
+
+/** Asks the attempt that is under way to end. Each click interrupts, since a cell may catch one. */
 export function stopAttempt(kernel: KernelService): void {
   const { progress } = kernel.status;
-  if (progress?.stopping && progress.phase === 'replay') {
-    // The cell has caught the first interrupt.
-    kernel.link.interrupt();
-  } else if (progress) {
+  if (progress) {
     kernel.dispatch({ type: 'stop-requested' });
     stops.get(kernel)!.abort();
+    if (['keep', 'replay', 'follow'].includes(progress.phase)) {
+      kernel.link.interrupt();
+    }
   }
 }

@@ -14,7 +14,7 @@ const KEPT_STDERR = 100_000;
  */
 export async function runCell(
   { kernel, session, stop }: AttemptContext,
-  cell: Cell,
+  cell: Cell & { code?: string },
   seen: ReplayedCell,
   signal: AbortSignal
 ): Promise<void> {

@@ -30,7 +30,7 @@ function replayed(
     .send(
       { type: 'attempt-began', restarts: true, replays: true },
       { type: 'modes-entered', modes, before },
-      { type: 'replay-began', total: 1, edited: false }
+      { type: 'replay-began', replay: { total: 1, edited: false } }
     );
   story.run(before.execution.source, { raises: raises ?? undefined });
   const after = raises && story.incident.id;
@@ -48,7 +48,10 @@ function climb(story: Story): string[] {
 describe('the ladder', () => {
   it('starts with the real line, and the plain restart while blocking mode is off', () => {
     expect(proposed(failed())).toEqual(['Find the real line', RESTART]);
-    expect(proposed(failed().reads({}, 'at-launch'))).toEqual(['Find the real line']);
+    expect(proposed(failed().reads({}, 'at-launch'))).toEqual([
+      'Find the real line',
+      'Restart the kernel'
+    ]);
   });
 
   it('proposes each rung once, and ends in the report and a restart', () => {
@@ -123,10 +126,21 @@ describe('after a replay', () => {
     ]);
   });
 
-  it('a fix ends the search, and on the CPU leaves a restart', () => {
-    const story = failed().restart().run('step()');
-    expect(proposed(story)).toEqual([]);
-    expect(proposed(story.reads({ armed: ['cpu_run'] }))).toEqual(['Restart the kernel']);
+  it('a line that can be trusted has the restart that its fix needs', () => {
+    const story = replayed(failed(), 'Find the real line', { verdict: 'moved' });
+    expect(proposed(story.reads({}, 'at-launch'))).toEqual([
+      'Go to the line',
+      'Replay on the CPU',
+      'Restart the kernel'
+    ]);
+  });
+
+  it('an error on the CPU is the answer, and no deeper tool is proposed', () => {
+    const story = replayed(failed(), 'Find the real line');
+    const error = { message: 'IndexError: index out of range', place: story.incident.place };
+    replayed(story, 'Replay on the CPU', { verdict: 'different', error }, null);
+    expect(proposed(story).filter(label => label.startsWith('Replay'))).toEqual([]);
+    expect(proposed(story)[0]).toBe('Go to the line');
   });
 });
 

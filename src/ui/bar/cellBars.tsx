@@ -40,13 +40,14 @@ export class CellBars {
         !run.detached &&
         history.findLast(other => sameCell(other, run)) === run
     );
-    const cells = shown.flatMap(
-      run => notebook?.widgets.find(cell => cell.model.id === run.cellId) ?? []
-    );
-    return cells.filter(
-      ({ model }) =>
-        model.type === 'code' && ((model as ICodeCellModel).outputs.length > 0 || incident?.death)
-    );
+    return shown.flatMap(({ cellId, recovered }) => {
+      const cell = notebook?.widgets.find(
+        ({ model }) => model.id === cellId && model.type === 'code'
+      );
+      // Clearing an error's output clears its bar. A death and an unwatched failure never had one.
+      const hasOutput = cell && (cell.model as ICodeCellModel).outputs.length > 0;
+      return cell && (hasOutput || recovered || incident?.death) ? [cell] : [];
+    });
   }
 
   private _sync(): void {

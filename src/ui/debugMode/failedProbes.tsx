@@ -12,6 +12,7 @@ export function FailedProbes({ failedProbes }: Pick<Status, 'failedProbes'>): Re
     assign: trans.__('The variables of debug mode could not be set:'),
     snapshot: trans.__('The tensors at the failure could not be read:'),
     death: trans.__('The kernel’s death could not be looked into:'),
+    history: trans.__('What the kernel ran earlier could not be read:'),
     log: trans.__('The kernel log could not be read:')
   };
   return (

@@ -3,22 +3,13 @@ import { stateOf } from '../../model/blocking.js';
 import { ranCleanSince } from '../../model/history.js';
 import { isArmed } from '../../model/inForce.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
-import { attemptsOn, isOver } from '../../model/tried.js';
+import { attemptsOn } from '../../model/tried.js';
 import { Fact } from '../common/fact.js';
 import { Origin } from '../common/findingView.js';
 import { useDocument, useTrans } from '../common/scope.js';
+import { signalName } from '../common/signalName.js';
 import { LineFact } from './lineFact.js';
 import { VerdictFacts } from './verdictView.js';
-
-/** Only the signals whose numbers are the same on Linux and macOS. */
-const SIGNALS: Record<number, string> = {
-  4: 'SIGILL',
-  6: 'SIGABRT',
-  8: 'SIGFPE',
-  9: 'SIGKILL',
-  11: 'SIGSEGV',
-  15: 'SIGTERM'
-};
 
 function DeathFact({ exit }: { exit: number | null }): React.JSX.Element {
   const trans = useTrans();
@@ -26,10 +17,7 @@ function DeathFact({ exit }: { exit: number | null }): React.JSX.Element {
     exit === null
       ? trans.__('The kernel died, and its variables are lost.')
       : exit < 0
-        ? trans.__(
-            'The kernel died of signal %1, and its variables are lost.',
-            SIGNALS[-exit] ?? -exit
-          )
+        ? trans.__('The kernel died of signal %1, and its variables are lost.', signalName(exit))
         : trans.__('The kernel exited with code %1, and its variables are lost.', exit);
   return <Fact tone="bad">{text}</Fact>;
 }
@@ -90,12 +78,7 @@ function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
 export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.Element {
   const { kernel } = useDocument();
   const attempt = kernel && attemptsOn(kernel.investigation, incident).at(-1);
-  // A fix makes a verdict outdated. After "Not reproduced", a clean run is no sign of a fix.
-  const outdated =
-    kernel &&
-    attempt?.replay?.verdict !== 'not-reproduced' &&
-    isOver(kernel.investigation, incident);
-  const replay = outdated ? null : attempt?.replay;
+  const replay = attempt?.replay;
   return (
     <ul className="jp-CudaTriage-facts">
       {attempt && replay ? (

@@ -5,6 +5,8 @@ import { liveIncident, type Incident } from '../../model/investigation.js';
 import { explanationOf, translatedPhrase } from '../../model/translated.js';
 import { attemptsOn } from '../../model/tried.js';
 import type { Step } from '../../steps/step.js';
+import { dismiss } from '../../service/inspect.js';
+import { LinkButton } from '../common/button.js';
 import { FindingBody } from '../common/findingView.js';
 import { Fold } from '../common/fold.js';
 import { FreedNotice } from '../common/freedNotice.js';
@@ -12,8 +14,9 @@ import { HoldersView } from '../common/holdersView.js';
 import { MemoryBar } from '../common/memoryBar.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { Prose } from '../common/prose.js';
-import { useDocument, useTrans } from '../common/scope.js';
+import { useDocument, useHost, useTrans } from '../common/scope.js';
 import { StepButton } from '../common/stepButton.js';
+import { FilesView } from './filesView.js';
 import { IncidentFacts } from './incidentFacts.js';
 import { OtherWays, TriedView } from './ladderView.js';
 import { LogView } from './logView.js';
@@ -25,10 +28,12 @@ export function IncidentView({
   children
 }: React.PropsWithChildren<{ incident: Incident; steps: Step[] }>): React.JSX.Element {
   const trans = useTrans();
-  const { kernel } = useDocument();
+  const [host, document] = [useHost(), useDocument()];
+  const { kernel } = document;
   const [{ memory, action, subprocess }] = incident.findings;
   const guard = guardResultOf(incident);
   const attempts = kernel ? attemptsOn(kernel.investigation, incident) : [];
+  const files = attempts.findLast(({ replay }) => replay)?.replay?.files;
   const live = kernel && liveIncident(kernel.investigation) === incident;
   return (
     <section>
@@ -50,7 +55,15 @@ export function IncidentView({
       {steps.map((step, index) => (
         <StepButton key={step.label} step={step} main={index === 0} />
       ))}
+      <p>
+        <LinkButton
+          onClick={() => (dismiss(document), host.showPanel({ focus: true, unasked: true }))}
+        >
+          {trans.__('Dismiss')}
+        </LinkButton>
+      </p>
       {kernel && <FreedNotice {...kernel.status} />}
+      {files && <FilesView report={files} />}
       {children}
       {memory && <MemoryBar figures={memory} />}
       {live && action === 'reduce-memory' && (

@@ -4,7 +4,7 @@ import type { Attempt, Incident, Replay } from '../../model/investigation.js';
 import { verdictText } from '../../model/verdictText.js';
 import { Fact } from '../common/fact.js';
 import { PlaceLink } from '../common/placeLink.js';
-import { useTrans } from '../common/scope.js';
+import { useDocument, useTrans } from '../common/scope.js';
 
 function ResetAdvice({ incident }: { incident: Incident }): React.JSX.Element {
   const trans = useTrans();
@@ -40,6 +40,9 @@ export function VerdictFacts({
 }): React.JSX.Element {
   const trans = useTrans();
   const { verdict, error, forward, after } = replay;
+  const { kernel } = useDocument();
+  const halfRun =
+    verdict === 'stopped' && !replay.cutBy && attempt.process === kernel?.investigation.process;
   const found = verdict === 'moved' || Boolean(forward);
   const elsewhere =
     (after !== null || error) &&
@@ -56,6 +59,13 @@ export function VerdictFacts({
           </div>
         )}
       </Fact>
+      {halfRun && (
+        <Fact tone="unsure">
+          {trans.__(
+            'The kernel is half run: it has only what the replay got to. Run your cells again before you rely on a variable.'
+          )}
+        </Fact>
+      )}
       {error && (
         <Fact tone="bad">
           {trans.__('It is at')} <PlaceLink place={error.place} />

@@ -1,15 +1,14 @@
 import React from 'react';
-import { arrange } from '../../diagnosis/arrange.js';
-import { NOTHING_YET } from '../../model/investigation.js';
-import { translated } from '../../model/translated.js';
+import { liveIncident, NOTHING_YET } from '../../model/investigation.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { restartBlocking } from '../../steps/restarts.js';
-import { FindingBody } from '../common/findingView.js';
 import { lazyView } from '../common/lazyView.js';
 import { useDocument, useTrans } from '../common/scope.js';
 import { DebugModeView } from '../debugMode/debugModeView.js';
 import { IncidentView } from '../incident/incidentView.js';
 import { ProgressView } from '../progress/progressView.js';
+import { QuietView, UnwatchedView } from './quietView.js';
+import { useLookAround } from './useLookAround.js';
 
 const OwnSettingsView = lazyView(
   async () => (await import('../debugMode/ownSettingsView.js')).OwnSettingsView
@@ -19,36 +18,36 @@ const OwnSettingsView = lazyView(
 export function KernelView(): React.JSX.Element {
   const trans = useTrans();
   const { kernel, incident } = useDocument();
+  useLookAround();
   if (kernel?.status.progress) {
     return <ProgressView kernel={kernel} />;
   }
   const investigation = kernel?.investigation ?? NOTHING_YET;
   const steps = kernel && incident ? proposedSteps(kernel, incident) : [];
-  const [warning, ...otherWarnings] = arrange(investigation.warnings);
+  // An incident that this page has seen since is newer than anything that it missed.
+  const unwatched = Boolean(investigation.missed) && !liveIncident(investigation);
   const ownSettings = <OwnSettingsView investigation={investigation} />;
   return (
     <>
-      {incident ? (
+      {unwatched ? (
+        <UnwatchedView />
+      ) : incident ? (
         <IncidentView incident={incident} steps={steps}>
           {ownSettings}
         </IncidentView>
       ) : (
-        <section>
-          <h3>{trans.__('No CUDA failure so far')}</h3>
-          <p>{trans.__('When a cell fails on the GPU, this panel explains why.')}</p>
-          {ownSettings}
-          {warning && (
-            <>
-              <h4>{trans.__('A warning: %1', translated(warning.headline, trans))}</h4>
-              <FindingBody findings={[warning, ...otherWarnings]} />
-            </>
-          )}
-        </section>
+        <QuietView>{ownSettings}</QuietView>
       )}
       {kernel ? (
         <DebugModeView
           kernel={kernel}
-          offer={steps.includes(restartBlocking) ? 'no' : incident ? 'quietly' : 'main'}
+          offer={
+            steps.includes(restartBlocking)
+              ? 'no'
+              : incident || unwatched || !kernel.status.counted || investigation.closure
+                ? 'quietly'
+                : 'main'
+          }
         />
       ) : (
         <p className="jp-CudaTriage-part">{trans.__('Start a kernel to use debug mode.')}</p>

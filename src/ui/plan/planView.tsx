@@ -17,6 +17,8 @@ import type { ReplayStep } from '../../steps/step.js';
 import { Button, LinkButton } from '../common/button.js';
 import { formatDuration } from '../common/duration.js';
 import { useDocument, useHost } from '../common/scope.js';
+import { useSignal } from '../common/useSignal.js';
+import { KeptFilesView, useKeeping } from './keptFilesView.js';
 import { PlannedCellView } from './plannedCellView.js';
 
 const LONG_MS = 600_000;
@@ -40,17 +42,26 @@ export function PlanView({ kernel, incident, step }: Props): React.JSX.Element {
   const [costs, setCosts] = useState<string[]>([]);
   const busy = document.sessionContext.session?.kernel?.status !== 'idle';
   useEffect(() => void casualties(host, document).then(setCosts), [host, document, busy]);
+  // A row says so when its cell is edited.
+  useSignal(document.notebook?.modelContentChanged);
+  const keeping = useKeeping(kernel, incident, plan.cells);
+  const [unprotected, setUnprotected] = useState(false);
   const missing = useMemo(() => missingNames(plan.cells), [plan]);
   const chosen = plan.cells.filter(cell => cell.run);
   const undecided = plan.cells.filter(cell => cell.run === null).length;
   const duration = totalDuration(chosen);
   const multiGpu = useMemo(() => usesSeveralGpus(plan.cells), [plan]) && blocks(modes);
+  const runsACell =
+    kernel.investigation.history.at(-1)?.outcome === 'running' || !kernel.status.counted;
   // The user has just seen what will run and what is lost, so no dialog asks again.
   const start = () => {
     void attempt(host, document, {
       modes,
       restart: true,
       cells: chosen,
+      // A kernel that is busy with a cell would not answer.
+      estimate: keeping.estimate || !runsACell ? keeping.pending : undefined,
+      unprotected: unprotected && keeping.impossible,
       variables: gpu ? onOneGpu(gpu) : undefined
     });
     host.showPanel({ focus: true });
@@ -97,7 +108,7 @@ export function PlanView({ kernel, incident, step }: Props): React.JSX.Element {
         <Button
           main
           autoFocus
-          disabled={undecided > 0 || !chosen.length}
+          disabled={undecided > 0 || !chosen.length || (keeping.impossible && !unprotected)}
           aria-describedby={captionId}
           onClick={start}
         >
@@ -110,17 +121,24 @@ export function PlanView({ kernel, incident, step }: Props): React.JSX.Element {
                 'Choose Run or Skip for %1 steps first.',
                 undecided
               )
-            : trans._n(
-                'Variables and unsaved weights are lost. %1 step, which took %2.',
-                'Variables and unsaved weights are lost. %1 steps, which took %2.',
-                chosen.length,
-                formatDuration(duration, trans)
-              )}
+            : chosen.some(cell => cell.duration === null)
+              ? trans._n(
+                  'Variables and unsaved weights are lost. %1 step, whose time is not known.',
+                  'Variables and unsaved weights are lost. %1 steps, whose time is not known.',
+                  chosen.length
+                )
+              : trans._n(
+                  'Variables and unsaved weights are lost. %1 step, which took %2.',
+                  'Variables and unsaved weights are lost. %1 steps, which took %2.',
+                  chosen.length,
+                  formatDuration(duration, trans)
+                )}
         </span>
         <LinkButton onClick={() => host.showPanel({ focus: true })}>
           {trans.__('Cancel')}
         </LinkButton>
       </div>
+      <KeptFilesView {...{ keeping, unprotected, setUnprotected }} />
       <label className="jp-CudaTriage-field">
         {trans.__('Order')}
         <select
@@ -145,7 +163,9 @@ export function PlanView({ kernel, incident, step }: Props): React.JSX.Element {
         ))}
       </ol>
       <p className="jp-CudaTriage-caption">
-        {trans.__('Only the cells’ own text is read. Code that they import may write files too.')}
+        {trans.__(
+          'Uploads and database writes cannot be taken back, and are found only in the cells’ own text.'
+        )}
       </p>
     </section>
   );

@@ -1,36 +1,29 @@
-import React, { useEffect, useState } from 'react';
+import type { TranslationBundle } from '@jupyterlab/translation';
+import React from 'react';
 import { stateOf } from '../../model/blocking.js';
+import type { Progress } from '../../model/state.js';
 import { stopAttempt } from '../../service/attempt/runAttempt.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { Button } from '../common/button.js';
-import { formatDuration } from '../common/duration.js';
 import { useDocument, useTrans } from '../common/scope.js';
 import { useSignal } from '../common/useSignal.js';
+import { StepClock } from './stepClock.js';
 
-/** How long until a cell counts as far slower than before. A new process is always a bit slower. */
-const slowAfter = (duration: number) => 5 * duration + 15_000;
-
-function SlowNotice({
-  duration,
-  startedAt
-}: {
-  duration: number;
-  startedAt: number;
-}): React.JSX.Element | null {
-  const trans = useTrans();
-  const [slow, setSlow] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setSlow(true), startedAt + slowAfter(duration) - Date.now());
-    return () => clearTimeout(timer);
-  }, [duration, startedAt]);
-  return slow ? (
-    <p className="jp-CudaTriage-notice">
-      {trans.__(
-        'This step took %1 last time, and is now far slower. Blocking mode slows GPU code, and can hang code that uses several GPUs.',
-        formatDuration(duration, trans)
-      )}
-    </p>
-  ) : null;
+/** What is going on while no step is known to be running. */
+function waitingText({ phase, restarts, cell }: Progress, trans: TranslationBundle): string {
+  if (phase === 'survey') {
+    return trans.__('Measuring the files to keep…');
+  }
+  if (phase === 'keep' || phase === 'replay') {
+    return trans.__('Keeping copies of your files…');
+  }
+  if (phase === 'follow' && !restarts && !cell) {
+    return trans.__(
+      'A replay began before this page was watching. The kernel will say how far it has come when its present cell ends.'
+    );
+  }
+  const starting = restarts && ['prepare', 'restart', 'arm'].includes(phase);
+  return starting ? trans.__('Restarting the kernel…') : trans.__('Waiting for the kernel…');
 }
 
 /** The restart or the replay that is under way. */
@@ -40,17 +33,17 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
   useSignal(sessionContext.session?.kernel?.pendingInput);
   useSignal(sessionContext.connectionStatusChanged);
   const { progress, blocking } = kernel.status;
-  const { cell, stopping, restarts, replays } = progress!;
+  const { cell, stopping, phase, replays } = progress!;
   const stop = <Button onClick={() => stopAttempt(kernel)}>{trans.__('Stop')}</Button>;
   const replay = cell && kernel.investigation.attempts.at(-1)?.replay;
   if (!cell || !replay) {
     return (
       <>
         <p role="status" className="jp-CudaTriage-notice">
-          {restarts ? trans.__('Restarting the kernel…') : trans.__('Waiting for the kernel…')}{' '}
-          {stopping && trans.__('No cell will run.')}
+          {waitingText(progress!, trans)}{' '}
+          {stopping && phase !== 'follow' && trans.__('No cell will run.')}
         </p>
-        {replays && !stopping && stop}
+        {replays && (!stopping || phase === 'follow') && stop}
       </>
     );
   }
@@ -63,9 +56,11 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
       {sessionContext.pendingInput && (
         <p className="jp-CudaTriage-notice">{trans.__('This step is waiting for your input.')}</p>
       )}
-      {cell.duration !== null && stateOf(blocking) === 'on' && !sessionContext.pendingInput && (
-        <SlowNotice key={cell.startedAt} duration={cell.duration} startedAt={cell.startedAt} />
-      )}
+      <StepClock
+        startedAt={cell.startedAt}
+        duration={cell.duration}
+        blocking={stateOf(blocking) === 'on' && !sessionContext.pendingInput}
+      />
       {sessionContext.session?.kernel?.connectionStatus === 'connecting' && (
         <p role="status" className="jp-CudaTriage-notice">
           {trans.__('There is no connection to the kernel. JupyterLab is trying again.')}
@@ -79,6 +74,11 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
         </p>
       )}
       {stop}
+      {replay.id && (
+        <p className="jp-CudaTriage-caption">
+          {trans.__('The replay goes on if you close this tab.')}
+        </p>
+      )}
     </section>
   );
 }

@@ -1,0 +1,76 @@
+"""The calls with which a page starts a replay, sends its cells, ends it, and learns how it went."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import files, in_force, replay_record
+from .replay_run import Run
+
+
+def begin(replay: dict[str, Any], keeping: dict[str, Any] | None) -> str | None:
+    """Returns why the files cannot be kept, if so. Nothing has begun then."""
+    if in_force.replay:
+        in_force.replay.close()
+        in_force.replay = None
+    steps, keeper = replay["steps"], None
+    if keeping:
+        sources = [step["code"] for step in steps]
+        try:
+            keeper = files.begin(replay["id"], sources, keeping["since"], keeping["scope"])
+        except files.CannotKeep as reason:
+            return str(reason)
+    try:
+        course = replay_record.create(
+            replay["id"], replay["kernel"], replay["notebook"], replay["note"]
+        )
+        course["keepsFiles"] = keeper is not None
+        replay_record.save(course)
+        in_force.replay = Run(course, steps, keeper, replay["awaitThreads"])
+    except BaseException:
+        if keeper:
+            keeper.put_back()
+        raise
+    return None
+
+
+def claim(index: int) -> dict[str, Any]:
+    """A page asks before it sends each step, so that no step runs twice."""
+    run = in_force.replay
+    steps = run.course["steps"] if run else []
+    return {"granted": bool(run and run.claim(index)), "previous": steps[-1] if steps else None}
+
+
+def end() -> None:
+    if in_force.replay:
+        in_force.replay.end()
+
+
+def _account(course: dict[str, Any], here: bool) -> dict[str, Any] | None:
+    report = files.report(course["id"]) if course["keepsFiles"] else None
+    if not here and not course["ended"] and course["keepsFiles"] and report is None:
+        # Another kernel is still at it.
+        return None
+    ended = course["ended"] or not here
+    if ended and not course["told"]:
+        course["told"] = True
+        replay_record.save(course)
+    return {
+        "id": course["id"],
+        "note": replay_record.note_of(course["id"]),
+        "steps": course["steps"],
+        "ended": ended,
+        "files": report,
+    }
+
+
+def recall(kernel: str, notebook: str, wanted: str | None) -> dict[str, Any] | None:
+    """This process's replay, or else the latest one if it is `wanted` or no page knows its end."""
+    if in_force.replay:
+        return _account(in_force.replay.course, here=True)
+    for course in replay_record.latest(kernel, notebook):
+        if course["id"] == wanted or (wanted is None and not course["told"]):
+            return _account(course, here=False)
+        if wanted is None:
+            break
+    return None

@@ -1,0 +1,168 @@
+"""Follows a replay's cells as they run. It carries on by itself when no page sends the next one."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+from typing import Any
+
+from . import files, hooks, own_client, replay_record
+from .own_threads import OwnThreads
+from .step_outcome import RunningStep
+
+# How long an idle kernel waits for the page to claim the next step, and then to send it.
+CLAIM_SECONDS, SEND_SECONDS = 5, 60
+
+
+class _Rejection:
+    """Keeps a cell from running, once."""
+
+    def visit(self, _: Any) -> None:
+        hooks.ipython().ast_transformers.remove(self)
+        raise sys.modules["IPython.core.error"].InputRejected("The replay has been stopped.")
+
+
+class Run:
+    def __init__(
+        self,
+        course: dict[str, Any],
+        steps: list[dict[str, Any]],
+        keeper: files.Keeper | None,
+        await_threads: bool,
+    ) -> None:
+        self.course, self._steps, self._keeper = course, steps, keeper
+        self._threads = OwnThreads() if await_threads else None
+        self._running: RunningStep | None = None
+        # Magics such as %%capture run a cell inside the cell.
+        self._depth = 0
+        self._claimed = self._unattended = False
+        self._client: own_client.OwnClient | None = None
+        self._timer: threading.Timer | None = None
+        self._lock = threading.RLock()
+        self._listeners = {"pre_run_cell": self._before_cell, "post_run_cell": self._after_cell}
+        for event, listener in self._listeners.items():
+            hooks.ipython().events.register(event, listener)
+        self._wait(CLAIM_SECONDS)
+
+    @property
+    def _next(self) -> int | None:
+        return None if self.course["ended"] else len(self.course["steps"])
+
+    def claim(self, index: int) -> bool:
+        with self._lock:
+            self._claimed = index == self._next and not self._unattended
+            if self._claimed:
+                self._wait(SEND_SECONDS)
+            return self._claimed
+
+    def end(self) -> None:
+        with self._lock:
+            self.course["ended"] = True
+            self._wait(None)
+        if self._threads:
+            self._threads.close()
+        while self._keeper:
+            # A late Stop must not leave the files half way.
+            with contextlib.suppress(KeyboardInterrupt):
+                self._keeper.put_back()
+                self._keeper = None
+        self._save()
+
+    def _save(self) -> None:
+        # A full disk costs only the account for a later process.
+        with contextlib.suppress(OSError):
+            replay_record.save(self.course)
+
+    def _wait(self, seconds: float | None) -> None:
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = None
+            if seconds is not None:
+                self._timer = threading.Timer(seconds, self._on_timeout)
+                self._timer.daemon = True
+                self._timer.start()
+
+    def _on_timeout(self) -> None:
+        with self._lock:
+            if threading.current_thread() is self._timer:
+                self._unattended = True
+                self._send_next()
+
+    def _send_next(self) -> None:
+        index = len(self.course["steps"])
+        try:
+            self._client = self._client or own_client.OwnClient()
+            self._client.send(index, self._steps[index]["code"])
+        except Exception:
+            # Only ipykernel can do that. The files must come back all the same.
+            self.end()
+
+    def _before_cell(self, info: Any) -> None:
+        self._depth += 1
+        if self._depth > 1:
+            return
+        with self._lock:
+            self._wait(None)
+            index, sent = self._next, own_client.running_index()
+            if sent is not None and sent != index:
+                # It was on its way when the replay ended, and its files would not be kept.
+                hooks.ipython().ast_transformers.append(_Rejection())
+            elif index is not None and (sent == index or self._is_claimed(index, info.raw_cell)):
+                self._begin_step(index)
+
+    def _is_claimed(self, index: int, code: str) -> bool:
+        return self._claimed and code == self._steps[index]["code"]
+
+    def _begin_step(self, index: int) -> None:
+        self._claimed = False
+        self._running = RunningStep(self._steps[index]["error"])
+        self.course["steps"].append(self._running.facts)
+        self._save()
+        if self._keeper:
+            self._keeper.step_began()
+
+    def _after_cell(self, result: Any) -> None:
+        # An empty cell has an end and no beginning.
+        if result is not None and not result.info.raw_cell.strip():
+            return
+        self._depth = max(0, self._depth - 1)
+        if self._depth:
+            return
+        if self._running:
+            self._end_step(self._running, result)
+        elif self._next is not None:
+            # The user ran a cell of their own, and the page's request may be waiting behind it.
+            self._wait(SEND_SECONDS if self._claimed else CLAIM_SECONDS)
+
+    def _end_step(self, step: RunningStep, result: Any) -> None:
+        self._running = None
+        is_last = len(self.course["steps"]) == len(self._steps)
+        try:
+            with contextlib.suppress(KeyboardInterrupt):
+                if is_last and self._threads and result and result.success:
+                    self._threads.wait()
+            step.end(result)
+            if self._keeper:
+                self._keeper.step_ended()
+        except BaseException:
+            self.end()
+            raise
+        if is_last or not step.facts["asBefore"]:
+            self.end()
+            return
+        self._save()
+        with self._lock:
+            if self._unattended:
+                self._send_next()
+            else:
+                self._wait(CLAIM_SECONDS)
+
+    def close(self) -> None:
+        """Until this is called, the listeners stay to turn away a step that comes late."""
+        self.end()
+        for event, listener in self._listeners.items():
+            hooks.ipython().events.unregister(event, listener)
+        if self._client:
+            self._client.close()

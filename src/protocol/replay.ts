@@ -1,0 +1,52 @@
+import type { Output } from '../diagnosis/types.js';
+import type { FilesReport } from './keptFiles.js';
+import type { RaisedError } from './snapshot.js';
+
+/** All that the kernel needs to finish a replay with no page. */
+export interface ReplayOrder {
+  id: string;
+  /** The kernel's id and the notebook's path, by either of which a later page finds it. */
+  kernel: string;
+  notebook: string;
+  /** `error` is the one that the step had the first time, which does not end the replay. */
+  steps: { code: string; error: string | null }[];
+  /** The failure was not raised in a cell, so the last step waits for the user's threads. */
+  awaitThreads: boolean;
+  /** Text that the kernel keeps for a later page, and never reads. */
+  note: string;
+}
+
+export interface Keeping {
+  /** When the first run began, in seconds since 1970. */
+  since: number | null;
+  scope: object | null;
+}
+
+/** One step, by the kernel's account. Times are in milliseconds. */
+export interface StepOutcome {
+  count: number;
+  startedAt: number;
+  duration: number | null;
+  /** `interrupted` also where the cell caught the interrupt. */
+  outcome: 'running' | 'ok' | 'failed' | 'interrupted';
+  /** It ran to its end, or had the error that it had the first time. */
+  asBefore: boolean;
+  raised: Output | null;
+  errors: RaisedError[];
+}
+
+export interface ReplayAccount {
+  id: string;
+  note: string;
+  /** Those that have begun. The last is still `running` if its process ended in it. */
+  steps: StepOutcome[];
+  ended: boolean;
+  /** Null until the end, and where no files were kept. */
+  files: FilesReport | null;
+}
+
+/** What the running process has run. Before IPython 9, only the last error is among the outputs. */
+export interface PastCells {
+  startedAt: number;
+  cells: { count: number; source: string; outputs: Output[] }[];
+}

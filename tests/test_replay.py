@@ -1,0 +1,188 @@
+"""The kernel's side of a replay, in a real kernel: what it records, and what it does with no page."""
+
+import uuid
+from pathlib import Path
+
+import pytest
+from agent_calls import call_agent
+from live_server import until
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+IMPATIENT = "__import__('sys').modules['_cuda_triage_agent.replay_run'].CLAIM_SECONDS = {}"
+
+
+class Replay:
+    def __init__(self, kernel, *steps, patience=600, await_threads=False):
+        self.kernel, self.id = kernel, str(uuid.uuid4())
+        self.codes = [step if isinstance(step, str) else step[0] for step in steps]
+        errors = [None if isinstance(step, str) else step[1] for step in steps]
+        call_agent(kernel, "replay.end")
+        kernel.run(IMPATIENT.format(patience), silent=True)
+        order = {
+            "id": self.id,
+            "kernel": kernel.id,
+            "notebook": f"{self.id}.ipynb",
+            "steps": [{"code": c, "error": e} for c, e in zip(self.codes, errors, strict=True)],
+            "awaitThreads": await_threads,
+            "note": "a note",
+        }
+        keeping = {"since": None, "scope": None}
+        assert call_agent(kernel, "replay.begin", replay=order, keeping=keeping) is None
+
+    def claim(self, index):
+        return call_agent(self.kernel, "replay.claim", index=index)["granted"]
+
+    def step(self, index):
+        assert self.claim(index)
+        self.kernel.run(self.codes[index])
+        return self.account()["steps"][index]
+
+    def account(self, kernel=None, wanted=None):
+        kernel = kernel or self.kernel
+        where = {"kernel": kernel.id, "notebook": f"{self.id}.ipynb"}
+        return call_agent(kernel, "replay.recall", **where, wanted=wanted)
+
+    def ending(self):
+        return until(lambda: (account := self.account())["ended"] and account)
+
+
+@pytest.fixture
+def kernel(server, tmp_path):
+    kernel = server.start_kernel()
+    kernel.run(f"import os, time; os.chdir({str(tmp_path)!r})", silent=True)
+    return kernel
+
+
+def outcomes(account):
+    return [step["outcome"] for step in account["steps"]]
+
+
+def waits(tmp_path):
+    """A step that catches the interrupt, and says when it has begun."""
+    code = "open('begun', 'w').close()\ntry: time.sleep(600)\nexcept KeyboardInterrupt: pass"
+    return code, (tmp_path / "begun").exists
+
+
+def interrupt(kernel):
+    assert kernel.server.call("POST", f"api/kernels/{kernel.id}/interrupt").ok
+
+
+def test_with_no_page_it_runs_to_the_first_new_error_and_puts_the_files_back(kernel, tmp_path):
+    (tmp_path / "weights").write_text("trained")
+    replay = Replay(
+        kernel,
+        "ran = [open('weights', 'w').write('untrained')]",
+        ("ran[7]", "IndexError: list index out of range"),
+        "import asyncio\nawait asyncio.sleep(0)\nran.append('awaited')",
+        "%%capture\nran.append(1 / 0)",
+        "ran.append('too far')",
+        patience=0,
+    )
+    account = replay.ending()
+    assert outcomes(account) == ["ok", "failed", "ok", "failed"]
+    assert account["steps"][3]["raised"]["ename"] == "ZeroDivisionError"
+    assert account["files"]["putBack"]["first"] == ["weights"]
+    assert (tmp_path / "weights").read_text() == "trained"
+    assert kernel.evaluate("ran") == [9, "awaited"]
+    assert not replay.claim(4)
+
+
+def test_a_page_that_comes_back_late_is_not_given_the_step_too(kernel, tmp_path):
+    replay = Replay(kernel, "ran = ['once']", "ran.append('once')", patience=0)
+    until(lambda: replay.account()["steps"])
+    assert not replay.claim(1)
+    replay.ending()
+    assert kernel.evaluate("ran") == ["once", "once"]
+
+
+def test_a_cell_of_the_users_between_steps_is_no_step_and_keeps_what_it_writes(kernel, tmp_path):
+    (tmp_path / "notes").write_text("old")
+    replay = Replay(kernel, "a = 1", "b = 2")
+    replay.step(0)
+    kernel.run("open('notes', 'w').write('mine')")
+    assert replay.step(1)["count"] == 3
+    assert outcomes(replay.account()) == ["ok", "ok"]
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_an_interrupt_that_the_cell_catches_ends_it(kernel, tmp_path):
+    code, has_begun = waits(tmp_path)
+    replay = Replay(kernel, code, "later = 1", patience=0)
+    until(has_begun)
+    interrupt(kernel)
+    assert outcomes(replay.ending()) == ["interrupted"]
+
+
+def test_a_step_that_is_on_its_way_when_the_replay_ends_does_not_run(kernel, tmp_path):
+    ends = "__import__('sys').modules['_cuda_triage_agent.replay'].end()"
+    first = "open('begun', 'w').close()\nwhile not os.path.exists('go'): time.sleep(0.02)"
+    replay = Replay(kernel, "a = 1", first, "later = 1", patience=600)
+    replay.step(0)
+    # The request to end is queued first, and the kernel's own for the next step behind it.
+    run = "__import__('sys').modules['_cuda_triage_agent.in_force'].replay"
+    kernel.run(f"{run}._send_next(); {ends}", silent=True)
+    until(
+        lambda: kernel.evaluate("'InputRejected' in repr(vars(__import__('sys')).get('last_type'))")
+    )
+    assert not (tmp_path / "begun").exists()
+    assert kernel.evaluate("a + 1") == 2
+
+
+def test_after_a_crash_the_next_process_tells_how_far_it_came_once(kernel, server, tmp_path):
+    (tmp_path / "weights").write_text("trained")
+    replay = Replay(kernel, "a = 1", "open('weights', 'w').close(); os.abort()", "b = 2")
+    replay.step(0)
+    assert replay.claim(1)
+    channel, _ = kernel.send(replay.codes[1])
+    until(lambda: '"restarting"' in channel.recv())
+    channel.shutdown()
+    other = server.start_kernel()
+    account = replay.account(other)
+    assert (account["ended"], outcomes(account), account["note"]) == (
+        True,
+        ["ok", "running"],
+        "a note",
+    )
+    assert (tmp_path / "weights").read_text() == "trained"
+    assert replay.account(other) is None
+    assert replay.account(other, wanted=replay.id)["id"] == replay.id
+
+
+def test_an_old_cpu_error_that_a_guard_rewords_is_as_before(server):
+    kernel = server.start_kernel(server.add_kernelspec(env={"PYTHONPATH": str(EXAMPLES)}))
+    call_agent(kernel, "guards.arm")
+    kernel.run("import torch, simulated_gpu; simulated_gpu.install()")
+    loss = "torch.nn.functional.cross_entropy(torch.zeros(1, 3){0}, torch.tensor([7]){0})"
+    earlier = "IndexError: Target 7 is out of bounds."
+    replay = Replay(kernel, (loss.format(""), earlier), (loss.format(".cuda()"), earlier))
+    assert [replay.step(0)["asBefore"], replay.step(1)["asBefore"]] == [True, False]
+
+
+def test_the_last_step_waits_for_the_users_thread_and_not_for_a_pool(kernel, tmp_path):
+    code = """import concurrent.futures, threading
+pool = concurrent.futures.ThreadPoolExecutor(); pool.submit(int)
+def work():
+    time.sleep(0.5); done.append(True)
+done = []; threading.Thread(target=work).start()"""
+    Replay(kernel, code, await_threads=True).step(0)
+    assert kernel.evaluate("done") == [True]
+
+
+def test_the_history_has_each_cells_error_and_what_it_printed(kernel, tmp_path):
+    (tmp_path / "train.py").write_text("raise KeyError('in a script')")
+    for code in ("print('loss 1')\n\n", "[][1]", "%run train.py", "x = 1"):
+        kernel.run(code)
+    cells = call_agent(kernel, "past_cells.read")["cells"]
+    shown = [[o.get("text") or o["ename"] for o in cell["outputs"]] for cell in cells]
+    assert shown == [["loss 1\n"], ["IndexError"], ["KeyError"], []]
+    assert [(cell["count"], cell["source"]) for cell in cells][0] == (1, "print('loss 1')")
+
+
+@pytest.mark.parametrize("failing", ["[][1]", "%%time\nx = 2\n[][x]", "def f(): [][1]\n!true\nf()"])
+def test_an_ipython_that_keeps_only_the_last_error_still_gives_its_cell(kernel, failing):
+    for code in ("x = 1", failing, "y = 1"):
+        kernel.run(code)
+    kernel.run("get_ipython().history_manager.exceptions.clear()", silent=True)
+    cells = call_agent(kernel, "past_cells.read")["cells"]
+    failed = [c["count"] for c in cells if any(o.get("ename") for o in c["outputs"])]
+    assert failed == [2]

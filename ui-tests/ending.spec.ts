@@ -1,0 +1,64 @@
+import {
+  BAD_LABEL,
+  LABEL_HEADLINE,
+  MEMORY_HEADLINE,
+  RAISE_ASSERT,
+  RAISE_MEMORY
+} from './support/cells.js';
+import { expect, test } from './support/fixtures.js';
+import { Lab, RESTART } from './support/lab.js';
+
+const ENDED = 'No CUDA failure is open';
+
+async function reopenPanel(lab: Lab): Promise<void> {
+  await lab.closePanel();
+  await lab.openPanel();
+  await lab.expectText('Blocking mode: o');
+}
+
+test('a fixed failure leaves and stays gone, and a recurrence opens the panel again', async ({
+  lab
+}) => {
+  await lab.open(BAD_LABEL);
+  await lab.runAll();
+  await lab.replay();
+  await lab.expectText('The fault is at cell 2, line 2');
+  await lab.edit(1, BAD_LABEL[1]!.replace('3, 2', '1, 2'));
+  await lab.run(1);
+  await expect(lab.heading(ENDED)).toBeVisible();
+  await expect(lab.bar).toHaveCount(0);
+  // The third cell still shows its old error.
+  await reopenPanel(lab);
+  await expect(lab.heading(ENDED)).toBeVisible();
+
+  await lab.closePanel();
+  await lab.edit(1, BAD_LABEL[1]!);
+  await lab.run(1);
+  await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();
+  await expect(lab.panel).not.toContainText('The error moved');
+});
+
+test('Dismiss holds in a new tab, and a deleted cell’s failure ends with a restart', async ({
+  lab,
+  page
+}) => {
+  await lab.open([RAISE_MEMORY, RAISE_ASSERT, 'kept = 1']);
+  await lab.run(0);
+  await expect(lab.heading(MEMORY_HEADLINE)).toBeVisible();
+  await lab.button('Dismiss').click();
+  await expect(lab.heading(ENDED)).toBeVisible();
+  await expect(lab.bar).toHaveCount(0);
+  await lab.command('docmanager:save');
+  await lab.reload();
+  const second = new Lab(await page.context().newPage(), lab.server);
+  await second.visit(lab.file);
+  await second.openPanel();
+  await expect(second.heading(ENDED)).toBeVisible();
+  await second.page.close();
+
+  await lab.run(1);
+  await lab.command('notebook:delete-cell');
+  await lab.expectText('CUDA is unusable', 'a cell that has been deleted');
+  await lab.button(RESTART).click();
+  await lab.expectText('The cell of the last one was deleted.');
+});
