@@ -1,0 +1,71 @@
+"""Compares the surveyed folders with their manifest, for changes that the journal lacks."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from .files_claims import Claims
+from .files_places import is_autosaved
+from .files_state import ABSENT, parents
+from .files_survey import listing
+
+MANIFEST = "manifest.json"
+
+
+class Comparison:
+    def __init__(self, claims: Claims, manifest: dict[str, str]) -> None:
+        self._claims = claims
+        self._manifest = manifest
+        self._names: dict[str, set[str]] = {}
+        self.new: list[str] = []
+        # Changed or deleted, with nothing kept.
+        self.lost: list[str] = []
+        for folder in manifest:
+            self._compare(folder)
+
+    def _names_in(self, folder: str) -> set[str]:
+        return set(filter(None, self._manifest[folder].split("/")))
+
+    def _compare(self, folder: str) -> None:
+        before, began = self._names_in(folder), self._claims.header["began"]
+        new, lost = [], []
+        for entry in listing(folder):
+            if entry.name not in before:
+                new.append(entry.name)
+                continue
+            before.remove(entry.name)
+            with contextlib.suppress(OSError):
+                found = entry.stat(follow_symlinks=False)
+                # The second test leaves out a file that is dated in the future.
+                if found.st_mtime > began and found.st_ctime > began and not entry.is_dir():
+                    lost.append(entry.name)
+        self.new += self._work(folder, new)
+        known = self._claims.journal.paths
+        unknown = (path for path in self._work(folder, [*lost, *before]) if path not in known)
+        self.lost += (path for path in unknown if path not in self._manifest)
+
+    def _work(self, folder: str, names: list[str]) -> list[str]:
+        paths = (os.path.join(folder, name) for name in names)
+        return [
+            path for path in paths if self._claims.places.is_work(path) and not is_autosaved(path)
+        ]
+
+    def is_new(self, path: str) -> bool:
+        """Whether there was nothing at this path when the replay began, as far as is known."""
+        history = self._claims.journal.paths.get(path)
+        if history and history.earlier.changed_at < self._claims.header["began"]:
+            return history.earlier == ABSENT and not self._was_listed(path)
+        for each in (path, *parents(path)):
+            if os.path.dirname(each) in self._manifest:
+                return not self._was_listed(each)
+            history = self._claims.journal.paths.get(each)
+            if history and history.earlier == ABSENT:
+                return True
+        return False
+
+    def _was_listed(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        if folder in self._manifest and folder not in self._names:
+            self._names[folder] = self._names_in(folder)
+        return name in self._names.get(folder, ())
