@@ -50,6 +50,7 @@ class Server:
                 "JUPYTER_DATA_DIR": str(folder / "data"),
                 "JUPYTER_CONFIG_DIR": str(folder / "config"),
                 "IPYTHONDIR": str(folder / "ipython"),
+                "CUDA_TRIAGE_RECORDS": str(folder / "records"),
                 "PYTHONPATH": os.path.dirname(__file__),
                 **(env or {}),
             },

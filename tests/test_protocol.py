@@ -5,6 +5,7 @@ import inspect
 import json
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import jsonschema
@@ -89,6 +90,18 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
         "fix": "Map the labels to that range, or give the last layer 8 outputs.",
     }
     assert snapshot["frames"]
+
+    assert call("past_cells.read")["cells"][2]["outputs"][0]["ename"] == "IndexError"
+    estimate = call("files.estimate", sources=["1 / 0"], since=None)
+    where = {"kernel": kernel.id, "notebook": "a.ipynb"}
+    steps = [{"code": "1 / 0", "error": None}]
+    order = {"id": str(uuid.uuid4()), **where, "steps": steps, "awaitThreads": False, "note": ""}
+    call("replay.begin", replay=order, keeping={"since": 1.5, "scope": estimate["scope"]})
+    assert call("replay.claim", index=0)["granted"]
+    kernel.run("1 / 0")
+    call("replay.end")
+    account = call("replay.recall", **where, wanted=None)
+    assert account["files"] and account["steps"][0]["errors"]
 
     call("holders.largest")
     call("leftovers.release")

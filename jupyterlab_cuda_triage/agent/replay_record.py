@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ def _where(notebook: str) -> list[str]:
 
 def create(replay_id: str, kernel: str, notebook: str, note: str) -> dict[str, Any]:
     folder = records.folder(replay_id)
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
     (folder / _NOTE).write_text(note, encoding="utf-8")
     return {
         "version": VERSION,
@@ -36,10 +35,7 @@ def create(replay_id: str, kernel: str, notebook: str, note: str) -> dict[str, A
 
 
 def save(course: dict[str, Any]) -> None:
-    path = records.folder(course["id"]) / _COURSE
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(json.dumps(course))
-    draft.replace(path)
+    records.write(records.folder(course["id"]) / _COURSE, course)
 
 
 def note_of(replay_id: str) -> str:
@@ -55,7 +51,7 @@ def _read(path: Path) -> tuple[float, dict[str, Any]]:
 
 def latest(kernel: str, notebook: str) -> list[dict[str, Any]]:
     """Those of this kernel or this notebook, the newest first."""
-    found = sorted(map(_read, records.root().glob(f"*/{_COURSE}")), key=lambda pair: -pair[0])
+    found = sorted(map(_read, records.location().glob(f"*/{_COURSE}")), key=lambda pair: -pair[0])
     return [
         course
         for _, course in found

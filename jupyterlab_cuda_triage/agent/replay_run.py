@@ -62,11 +62,8 @@ class Run:
             self._wait(None)
         if self._threads:
             self._threads.close()
-        while self._keeper:
-            # A late Stop must not leave the files half way.
-            with contextlib.suppress(KeyboardInterrupt):
-                self._keeper.put_back()
-                self._keeper = None
+        if self._keeper:
+            self._keeper.put_back()
         self._save()
 
     def _save(self) -> None:

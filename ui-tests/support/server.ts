@@ -81,6 +81,7 @@ export class Server {
         JUPYTER_CONFIG_DIR: path.join(this.folder, 'config'),
         JUPYTER_DATA_DIR: path.join(this.folder, 'data'),
         IPYTHONDIR: path.join(this.folder, 'ipython'),
+        CUDA_TRIAGE_RECORDS: path.join(this.folder, 'records'),
         ...env
       }
     });
