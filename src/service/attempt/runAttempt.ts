@@ -3,6 +3,7 @@ import { isInterrupt, phraseOf, Problem, Refusal } from '../../kernel/problems.j
 import { unfinishedReplay } from '../../model/investigation.js';
 import { needsNewProcess } from '../../model/modes.js';
 import type { PhaseName } from '../../model/state.js';
+import { endWithItsCell } from '../deletedCell.js';
 import type { KernelService } from '../kernelService.js';
 import { readBack, readBackEverywhere } from '../readBack.js';
 import { follow } from './followPhase.js';
@@ -106,6 +107,9 @@ export async function runAttempt(
     problem: error ? phraseOf(error) : null,
     refused
   });
+  if (!request.cells) {
+    endWithItsCell(kernel);
+  }
   // The kernel may be half way into its modes, or may have restarted since it was read back.
   if ((!armed || context.processEnded.aborted) && !kernel.isDisposed) {
     void readBackEverywhere(kernel);
