@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
+import functools
 import itertools
 import os
 import sys
+from types import FrameType
 from typing import Any
 
-from . import in_force
+from . import hooks, in_force
 
 _FRAMEWORKS = ("torch", "tensorflow", "jax", "cupy", "numba.cuda", "pycuda")
 _NOT_INITIALIZED = 3
+# The modules that stand between a line that sets a variable and `os.putenv`.
+_PLUMBING = ("os", "collections", "_collections_abc", "IPython", "importlib")
+_IPYTHON_NAMES = ("In", "Out", "get_ipython", "exit", "quit", "open")
+# The attribute of the watching `os.putenv` that holds its records, for every version of the agent.
+_WATCHES = "cuda_triage_watches"
 
 
 def _at_launch() -> dict[str, str] | None:
@@ -44,9 +52,66 @@ def cuda_started() -> bool:
     return bool(is_initialized and is_initialized()) or _driver_started()
 
 
-def _progress() -> dict[str, bool]:
-    loaded = any(name in sys.modules for name in _FRAMEWORKS)
-    return {"cudaStarted": cuda_started(), "frameworkLoaded": loaded}
+def _value(name: str) -> str | None:
+    """What C code gets. `os.putenv` changes that and leaves `os.environ` as it was."""
+    if sys.platform == "win32":
+        return os.environ.get(name)
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_char_p
+    value = getenv(os.fsencode(name))
+    return None if value is None else os.fsdecode(value)
+
+
+def _origin(frame: FrameType | None) -> dict[str, Any]:
+    """The innermost line in a cell, and the line in a file if the cell left the work to one."""
+    counts = getattr(getattr(hooks.ipython(), "compile", None), "_filename_map", {})
+    file = None
+    while frame and frame.f_code.co_filename not in counts:
+        path, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
+        if not file and not path.startswith("<") and module.partition(".")[0] not in _PLUMBING:
+            file = {"path": path, "line": frame.f_lineno}
+        frame = frame.f_back
+    cell = frame and {"count": counts[frame.f_code.co_filename], "line": frame.f_lineno}
+    return {"cell": cell, "file": file}
+
+
+def _watching(setter: Any, watches: dict[str, Any]) -> Any:
+    @functools.wraps(setter)
+    def watching(key: Any, *value: Any) -> None:
+        name = os.fsdecode(key)
+        watch = watches.get(name)
+        former = _value(name) if watch else None
+        setter(key, *value)
+        # Whatever goes wrong here, the user's line has worked.
+        with contextlib.suppress(Exception):
+            if watch and not watch["afterStart"] and _value(name) != former:
+                change = {"value": _value(name), **_origin(sys._getframe(1))}
+                watch["afterStart" if cuda_started() else "beforeStart"] = change
+
+    setattr(watching, _WATCHES, watches)
+    return watching
+
+
+def _watch(name: str) -> Any:
+    """Notes from now on who changes the variable, and on which side of CUDA's start."""
+    watches = getattr(os.putenv, _WATCHES, None)
+    if watches is None:
+        watches = {}
+        # An audit hook would slow down every import and open(), and could never be removed.
+        # On Python 3.8, os.environ holds these functions itself.
+        for owner, setter in itertools.product((os, os.environ), ("putenv", "unsetenv")):
+            if hasattr(owner, setter):
+                setattr(owner, setter, _watching(getattr(owner, setter), watches))
+    if name not in watches:
+        first = {"value": _value(name), "cudaStarted": cuda_started()}
+        watches[name] = {"first": first, "beforeStart": None, "afterStart": None}
+    return watches[name]
+
+
+def _ran_startup_code() -> bool:
+    """IPython notes the names that start-up files leave behind, to hide them from `%who`."""
+    hidden = getattr(hooks.ipython(), "user_ns_hidden", {})
+    return any(not name.startswith("_") and name not in _IPYTHON_NAMES for name in hidden)
 
 
 def _visible_gpus() -> list[str]:
@@ -65,8 +130,11 @@ def read(name: str, others: list[str]) -> dict[str, Any]:
     return {
         "launchKnown": launched is not None,
         "atLaunch": (launched or {}).get(name),
-        "now": os.environ.get(name),
+        "now": _value(name),
         "cudaStarted": cuda_started(),
+        "watch": _watch(name),
+        "cellsRun": getattr(hooks.ipython(), "execution_count", 1) - 1,
+        "ranStartupCode": _ran_startup_code(),
         "assignment": in_force.assignment,
         "armed": sorted(in_force.armed),
         "gpus": _visible_gpus(),
@@ -80,7 +148,11 @@ def assign(variables: dict[str, str | None]) -> None:
     """Sets variables where the server cannot. A second call, as after a reload, does nothing."""
     if in_force.assignment is not None:
         return
-    in_force.assignment = _progress()
+    in_force.assignment = {
+        "cudaStarted": cuda_started(),
+        "frameworkLoaded": any(name in sys.modules for name in _FRAMEWORKS),
+        "variables": variables,
+    }
     for name, value in variables.items():
         if value is None:
             os.environ.pop(name, None)
