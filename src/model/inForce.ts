@@ -7,17 +7,24 @@ export function requestedVariables({ status, investigation }: KernelState): Vari
   return status.launch.supported ? status.launch.requested : investigation.fallback;
 }
 
+/** The variables that debug mode gave the running process. */
+export function activeVariables({ status, investigation }: KernelState): Variables {
+  return status.launch.supported
+    ? status.launch.active
+    : (status.environment?.assignment?.variables ?? investigation.fallback);
+}
+
 export function isArmed({ status }: KernelState, module: Armable): boolean {
   return status.environment?.armed.includes(module) ?? false;
 }
 
 /** Debug mode is any variable or tool of ours, in the running process or waiting for the next. */
 export function debugMode(state: KernelState): 'off' | 'on' | 'starting' | 'ending' {
-  const { launch, blocking } = state.status;
+  const { launch, environment } = state.status;
   const requested = Object.keys(requestedVariables(state)).length > 0;
   const active = launch.supported
     ? Object.keys(launch.active).length > 0 || launch.tools.length > 0
-    : requested || blocking.startsWith('assigned');
+    : requested || Boolean(environment?.assignment);
   if (active) {
     return requested ? 'on' : 'ending';
   }

@@ -1,82 +1,38 @@
-import leven from 'leven';
 import { BLOCKING } from '../protocol/environment.js';
 import { guessNames } from '../source/guess.js';
-import { importsFramework, startsCuda } from './gpuUse.js';
+import type { Statement } from '../source/types.js';
+import { cudaUse, importsUnknownCode, noteCpuNames, runsUnknownCode } from './cudaStart.js';
 import type { Execution, Place } from './investigation.js';
 import { statementHazards } from './plan/statementHazards.js';
-import { perStatement, statementsOf } from './statements.js';
-import { writtenVariables, type WrittenVariable } from './writtenVariables.js';
+import { inRunOrder, wasSeenToEnd } from './runOrder.js';
+import { meant, mistakeIn, type Mistake } from './settingMistakes.js';
+import { statementsOf } from './statements.js';
+import {
+  entriesOf,
+  onlyAssigns,
+  writtenVariables,
+  type WrittenVariable
+} from './writtenVariables.js';
 
-/** CUDA reads these once, when it starts. */
-const READ_AT_START = [
-  BLOCKING,
-  'CUDA_VISIBLE_DEVICES',
-  'PYTORCH_CUDA_ALLOC_CONF',
-  'CUBLAS_WORKSPACE_CONFIG'
-];
-const KNOWN = [...READ_AT_START, 'TORCH_USE_CUDA_DSA'];
-const MAX_SLIPS = 3;
-/** Real variables that would pass for a slip of the finger. */
-const LOOKALIKES = /^PYTORCH_USE_CUDA_DSA$|(?:^|_)(?:HIP|ROCR|NPU|XPU|MLU|MUSA|TPU)(?:BLAS)?_/;
+const ONLY_SHOWS = /^\s*(?:echo|env|printenv)\b(?![^|]*\bpython)/;
 
-/** Why a line that sets a CUDA variable had no effect. */
-export type Mistake =
-  | 'not-a-string'
-  | 'python-variable'
-  | 'subshell'
-  | 'quoted'
-  | 'misspelled'
-  | 'build-flag'
-  | 'too-late';
-
-export interface OwnSetting {
+export interface OwnSetting extends WrittenVariable {
   place: Place;
-  /** The variable that was meant, and what was written. */
+  execution: Execution;
+  statement: Statement;
+  /** False where it is in a function that is only being defined. */
+  runs: boolean;
+  /** The variable that was meant. */
   name: string;
-  written: string;
-  value: string;
   mistake: Mistake | null;
-  /** An import can start CUDA with no line showing it. */
+  /** Whether it came after an import, or other code, that can start CUDA with no line showing it. */
   afterImport: boolean;
+  afterCode: boolean;
 }
 
-function meant(written: string): string | undefined {
-  const name = written.toUpperCase().replace(/=.*/, '');
-  return LOOKALIKES.test(name)
-    ? undefined
-    : KNOWN.find(
-        known =>
-          Math.abs(known.length - name.length) <= MAX_SLIPS && leven(known, name) <= MAX_SLIPS
-      );
+export function isLate({ mistake }: Pick<OwnSetting, 'mistake'>): boolean {
+  return mistake === 'too-late' || mistake === 'probably-late';
 }
-
-function mistakeIn(
-  { form, written, value, notAString }: WrittenVariable,
-  name: string
-): Mistake | null {
-  if (form === 'python' || form === 'shell') {
-    return form === 'python' ? 'python-variable' : 'subshell';
-  }
-  if (notAString) {
-    return 'not-a-string';
-  }
-  if (written !== name) {
-    return 'misspelled';
-  }
-  if (!READ_AT_START.includes(name)) {
-    return 'build-flag';
-  }
-  return form === 'magic' && /^["']/.test(value) ? 'quoted' : null;
-}
-
-/** What a statement tries to set, with the mistakes that show in the statement itself. */
-const attemptsIn = perStatement(statement =>
-  writtenVariables(statement).flatMap(variable => {
-    const { written, value } = variable;
-    const name = meant(written);
-    return name ? [{ name, written, value, mistake: mistakeIn(variable, name) }] : [];
-  })
-);
 
 const candidates = new WeakMap<Execution, boolean>();
 
@@ -89,45 +45,103 @@ function maySetVariable(execution: Execution): boolean {
   return may;
 }
 
+/** The start of a history, as far as a variable may be set in it. */
+function upToLastSetting(executions: readonly Execution[]): readonly Execution[] {
+  const inFunction = executions
+    .filter(maySetVariable)
+    .flatMap(({ source }) => statementsOf(source))
+    .some(
+      statement =>
+        statement.deferred &&
+        writtenVariables(statement, new Map()).some(({ written }) => meant(written))
+    );
+  return inFunction
+    ? executions
+    : executions.slice(0, executions.findLastIndex(maySetVariable) + 1);
+}
+
 /** Each line of one process's history that tried to set a CUDA variable, judged from its text. */
 export function ownSettings(executions: readonly Execution[]): OwnSetting[] {
   const settings: OwnSetting[] = [];
-  const inForce = new Set<string>();
-  let [cudaUsed, afterImport] = [false, false];
-  for (const { session, cellId, source } of executions.slice(
-    0,
-    executions.findLastIndex(maySetVariable) + 1
-  )) {
-    for (const statement of statementsOf(source)) {
-      for (const attempt of attemptsIn(statement)) {
-        const assignment = `${attempt.name}=${attempt.value}`;
-        const late = cudaUsed && !statement.deferred && !inForce.has(assignment);
-        const mistake = attempt.mistake ?? (late ? 'too-late' : null);
-        const place = { session, cellId, source, line: statement.line };
-        settings.push({ ...attempt, place, mistake, afterImport });
-        if (!mistake) {
-          inForce.add(assignment);
-        }
+  const [inForce, cpuNames] = [new Set<string>(), new Set<string>()];
+  const dictionaries = new Map<string, Statement['entries']>();
+  let [mayHaveUsed, hasUsed, afterImport, afterCode] = [false, false, false, false];
+  // A cell that failed may not have reached its use of CUDA, but then nor did it reach a later line.
+  let usedIn: Execution | null = null;
+  for (const { execution, statement, runs } of inRunOrder(upToLastSetting(executions))) {
+    for (const variable of writtenVariables(statement, dictionaries)) {
+      const name = meant(variable.written);
+      if (!name) {
+        continue;
       }
-      cudaUsed ||= startsCuda(statement);
-      // Code that was not read may have imported anything.
-      afterImport ||= importsFramework(statement) || statement.certainty === 'unread';
+      const assignment = `${name}=${variable.literal ?? variable.value}`;
+      const late = runs && mayHaveUsed && !inForce.has(assignment);
+      const lateness = hasUsed || usedIn === execution ? 'too-late' : 'probably-late';
+      const mistake = mistakeIn(variable, name) ?? (late ? lateness : null);
+      const { session, cellId, source } = execution;
+      const place = { session, cellId, source, line: statement.line };
+      settings.push({
+        ...variable,
+        place,
+        execution,
+        statement,
+        runs,
+        name,
+        mistake,
+        afterImport,
+        afterCode
+      });
+      if (runs && !mistake) {
+        inForce.add(assignment);
+      }
     }
+    if (!runs) {
+      continue;
+    }
+    const use = cudaUse(statement, cpuNames);
+    mayHaveUsed ||= use !== null;
+    if (use === 'sure' && !statement.conditional && !statement.deferred) {
+      usedIn = execution;
+      hasUsed ||= wasSeenToEnd(execution);
+    }
+    // Code that was not read may have imported anything.
+    afterImport ||= importsUnknownCode(statement) || statement.certainty === 'unread';
+    afterCode ||= runsUnknownCode(statement);
+    noteCpuNames(statement, cpuNames);
+    statement.binds.forEach(bound => dictionaries.set(bound, entriesOf(statement)));
   }
   return settings;
 }
 
-/** Whether the code goes on to use a Python variable, or to start a program that gets a late one. */
-function isPassedOn(
-  { place, written, mistake }: OwnSetting,
-  executions: readonly Execution[]
-): boolean {
+/** Whether the line writes to the real CUDA_LAUNCH_BLOCKING of the kernel's own process. */
+function writesBlocking({ written, form, notAString }: OwnSetting): boolean {
+  return written === BLOCKING && form !== 'python' && form !== 'shell' && !notAString;
+}
+
+export function turnsBlockingOn(setting: OwnSetting): boolean {
+  return writesBlocking(setting) && setting.literal === '1';
+}
+
+export function mayTurnBlockingOff(setting: OwnSetting): boolean {
+  return writesBlocking(setting) && setting.form !== 'default' && setting.literal !== '1';
+}
+
+/** Whether the code goes on to use a Python variable, or to start a program that gets the setting. */
+function isPassedOn(setting: OwnSetting, executions: readonly Execution[]): boolean {
+  const { place, statement, written, mistake } = setting;
   const later = statementsOf(place.source).filter(({ line }) => line > place.line!);
-  if (mistake === 'too-late') {
+  if (isLate(setting)) {
     // `%run` runs its script in the kernel's own process.
     return later.some(
-      statement =>
-        statement.magic?.name !== 'run' && statementHazards(statement).includes('runs-a-script')
+      other => other.magic?.name !== 'run' && statementHazards(other).includes('runs-a-script')
+    );
+  }
+  if (mistake === 'subshell') {
+    // The lines of a shell cell share one shell.
+    const inShellCell = statement.shell !== null && !statement.magic;
+    return (
+      inShellCell &&
+      later.some(({ shell }) => shell && !onlyAssigns(shell) && !ONLY_SHOWS.test(shell))
     );
   }
   const mentioning = executions.filter(({ source }) => source.includes(written));
@@ -143,12 +157,12 @@ function isPassedOn(
 
 /** The mistakes worth showing: each once, and none that another line has made good. */
 export function failedSettings(executions: readonly Execution[]): OwnSetting[] {
-  const settings = ownSettings(executions);
+  const settings = ownSettings(executions).filter(({ literal }) => literal !== null);
   const madeGood = new Set(settings.filter(({ mistake }) => !mistake).map(({ name }) => name));
   const failed = settings.filter(
     setting =>
       setting.mistake &&
-      (setting.mistake === 'too-late' || !madeGood.has(setting.name)) &&
+      (isLate(setting) || !madeGood.has(setting.name)) &&
       !isPassedOn(setting, executions)
   );
   return [

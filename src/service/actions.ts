@@ -1,5 +1,6 @@
 // What a click does to a kernel without an attempt. A failure ends up in the kernel's status.
 import { phraseOf } from '../kernel/problems.js';
+import type { Variables } from '../protocol/environment.js';
 import type { KernelService } from './kernelService.js';
 import { requestLaunch } from './launch.js';
 import { ask } from './questions.js';
@@ -28,9 +29,13 @@ export function turnOffGuards(kernel: KernelService): Promise<void> {
   });
 }
 
-export function turnOffAtNextRestart(kernel: KernelService): Promise<void> {
+export function setAtNextRestart(kernel: KernelService, env: Variables): Promise<void> {
   return act(kernel, async () => {
-    await requestLaunch(kernel, { env: {} });
+    await requestLaunch(kernel, { env });
     kernel.link.announceChange();
   });
+}
+
+export function turnOffAtNextRestart(kernel: KernelService): Promise<void> {
+  return setAtNextRestart(kernel, {});
 }

@@ -1,11 +1,15 @@
 import { ProcessEnded } from '../kernel/problems.js';
+import { stateOf } from '../model/blocking.js';
 import { ranIn } from '../model/history.js';
+import type { Execution } from '../model/investigation.js';
 import { BLOCKING, NEWER_ALLOCATOR, type EnvironmentReading } from '../protocol/environment.js';
 import type { KernelService } from './kernelService.js';
 import { probe, probeLaunch } from './probes.js';
 
 let readingsStarted = 0;
 const latestApplied = new WeakMap<KernelService, number>();
+/** The kernels that are being read after a cell, and whether another cell has ended meanwhile. */
+const rereading = new WeakMap<KernelService, boolean>();
 
 async function askKernel(kernel: KernelService): Promise<EnvironmentReading | null> {
   const others = [...kernel.status.launch.allowed, NEWER_ALLOCATOR];
@@ -49,4 +53,30 @@ export function readBack(kernel: KernelService): Promise<boolean> {
 /** After this tab has changed what is in force: every tab on the kernel reads it back. */
 export function readBackEverywhere(kernel: KernelService): Promise<boolean> {
   return readBack(kernel).finally(() => kernel.isDisposed || kernel.link.announceChange());
+}
+
+/** Reads again after a cell that may have changed blocking mode, if the kernel was asked before. */
+export function readBackAfter(
+  kernel: KernelService,
+  { duration, outcome, source }: Execution
+): void {
+  const { blocking, environment, progress } = kernel.status;
+  // Until CUDA starts, any import or call can undo blocking mode without naming the variable.
+  const atRisk = stateOf(blocking) === 'on' && !environment?.cudaStarted && !progress;
+  const changed = source.includes(BLOCKING) || (atRisk && outcome === 'ok');
+  if (blocking !== 'not-asked' && duration !== null && changed) {
+    void reread(kernel);
+  }
+}
+
+/** Run All ends many cells while one question waits behind them. One more then does for them all. */
+async function reread(kernel: KernelService): Promise<void> {
+  if (rereading.has(kernel)) {
+    rereading.set(kernel, true);
+    return;
+  }
+  do {
+    rereading.set(kernel, false);
+  } while ((await readBack(kernel)) && rereading.get(kernel));
+  rereading.delete(kernel);
 }

@@ -1,9 +1,6 @@
 import { expect, test } from 'vitest';
-import type { EnvironmentReading } from '../../protocol/environment.js';
-import { blockingAt } from '../blocking.js';
-import { judgeBlocking } from '../judgeBlocking.js';
 import { failedSettings } from '../ownSettings.js';
-import { ASSERT, Story } from './story.js';
+import { Story } from './story.js';
 
 const SET = 'os.environ["CUDA_LAUNCH_BLOCKING"] = "1"';
 const history = (...cells: string[]) =>
@@ -22,7 +19,27 @@ test.each([
   [['os.environ["TORCH_USE_CUDA_DSA"] = "1"'], 'build-flag'],
   [['ok = torch.cuda.is_available()', SET], 'too-late'],
   [['x.cuda()', `${SET}\n%run train.py`], 'too-late'],
-  [[`x = x.to(device)\n${SET}`], 'too-late']
+  [[`x = x.to("cuda")\n${SET}`], 'too-late'],
+  [[`x = x.to(device)\n${SET}`], 'probably-late'],
+  [['torch.ones(1, device=device)', SET], 'probably-late'],
+  [['if gpu:\n    x.cuda()', SET], 'probably-late'],
+  [['config = Config(device="cuda")', SET], 'probably-late'],
+  [['def load():\n    return x.cuda()', 'load()', SET], 'probably-late'],
+  [['%env CUDA_LAUNCH_BLOCKING=1  # why'], 'commented'],
+  [['%env CUDA_LAUNCH_BLOCKING=True'], 'not-one'],
+  [['os.environ["CUDA_LAUNCH_BLOCKING"] = "true"'], 'not-one'],
+  [['os.environ["CUDA_LAUNCH_BLOCKING"] = True'], 'not-a-string'],
+  [['%%bash\nexport CUDA_LAUNCH_BLOCKING=1\necho $CUDA_LAUNCH_BLOCKING'], 'subshell'],
+  [['!export A=2 CUDA_LAUNCH_BLOCKING=1;'], 'subshell'],
+  [['%sx export CUDA_LAUNCH_BLOCKING=1'], 'subshell'],
+  [['os.system("export CUDA_LAUNCH_BLOCKING=1")'], 'subshell'],
+  [['subprocess.run("export CUDA_LAUNCH_BLOCKING=1", shell=True)'], 'subshell'],
+  [['x.cuda()', 'os.environ.update({"CUDA_LAUNCH_BLOCKING": "1"})'], 'too-late'],
+  [['x.cuda()', 'os.environ.update(CUDA_LAUNCH_BLOCKING="1")'], 'too-late'],
+  [['x.cuda()', 'os.environ.update(dict(CUDA_LAUNCH_BLOCKING="1"))'], 'too-late'],
+  [['x.cuda()', 'os.environ |= {"CUDA_LAUNCH_BLOCKING": "1"}'], 'too-late'],
+  [['flags = {"CUDA_LAUNCH_BLOCKING": "1"}', 'x.cuda()', 'os.environ.update(flags)'], 'too-late'],
+  [[`def debug():\n    ${SET}`, 'def setup():\n    debug()', 'x.cuda()', 'setup()'], 'too-late']
 ])('%j is a mistake', (cells, mistake) => {
   expect(failedSettings(history(...cells)).map(setting => setting.mistake)).toEqual([mistake]);
 });
@@ -33,6 +50,17 @@ test.each([
   [['x.cuda()', `${SET}\n!python train.py`]],
   [['CUDA_VISIBLE_DEVICES = "0"', 'run(cmd, env={"CUDA_VISIBLE_DEVICES": CUDA_VISIBLE_DEVICES})']],
   [['!CUDA_LAUNCH_BLOCKING=1 python train.py']],
+  [['!export CUDA_LAUNCH_BLOCKING=1 && python train.py']],
+  [['%%bash\nexport CUDA_LAUNCH_BLOCKING=1\npython train.py']],
+  [['%%bash\nCUDA_LAUNCH_BLOCKING=1 python train.py']],
+  [['os.system("CUDA_LAUNCH_BLOCKING=1 python train.py")']],
+  [['%env CUDA_LAUNCH_BLOCKING=$flag']],
+  [['%env CUDA_LAUNCH_BLOCKING=0']],
+  [['def move(x):\n    """Like x.to(device)."""', '"""Then x.cuda()."""', SET]],
+  [['device = torch.device("cpu")\nx.to(device)', SET]],
+  [['x.to(dtype)', SET]],
+  [[`def debug():\n    ${SET}`, 'debug()', 'x.cuda()', 'debug()']],
+  [['x.cuda()', 'os.environ.pop("CUDA_LAUNCH_BLOCKING", None)']],
   [['# CUDA_LAUNCH_BLOCKING = 1']],
   [['def move(x):\n    return x.cuda()', SET]],
   [[SET, 'x.cuda()', SET]],
@@ -43,33 +71,7 @@ test.each([
   expect(failedSettings(history(...cells))).toEqual([]);
 });
 
-const SET_SINCE: EnvironmentReading = {
-  launchKnown: true,
-  atLaunch: null,
-  now: '1',
-  cudaStarted: true,
-  assignment: null
-};
-
-test.each([
-  [{ atLaunch: '1' }, true, [], 'at-launch'],
-  [{ launchKnown: false }, true, [], 'at-launch'],
-  [{ atLaunch: '0', now: '0' }, true, [], 'overridden'],
-  [{ atLaunch: '1', now: '0' }, true, [], 'cleared-at-unknown-time'],
-  [{ now: '"1"' }, false, [], 'not-set'],
-  [{ cudaStarted: false }, false, [], 'set-in-time'],
-  [{}, false, [SET, 'import torch', 'x.cuda()'], 'set-in-time'],
-  [{}, false, ['import torch', SET], 'set-after-import'],
-  [{}, false, ['x.cuda()', SET], 'set-late'],
-  [{}, false, ['import my_settings'], 'set-at-unknown-time']
-])('blocking mode from %j, asked: %s, after %j', (reading, asked, cells, reason) => {
-  expect(judgeBlocking({ ...SET_SINCE, ...reading }, asked, history(...cells))).toBe(reason);
-});
-
-test('a failure in a process that was launched in blocking mode needs no further answer', () => {
-  const story = new Story().run('x.item()', { raises: ASSERT });
-  const { incident } = story;
-  expect(blockingAt(incident, story.state, 'at-launch')).toBe('on');
-  expect(blockingAt(incident, story.state, 'set-in-time')).toBe('unknown');
-  expect(blockingAt(incident, story.restart().state, 'at-launch')).toBe('unknown');
+test('a cell that failed may not have reached its use of CUDA', () => {
+  const { history } = new Story().run('load()\nx.cuda()', { raises: 'no file' }).run(SET).state;
+  expect(failedSettings(history)).toMatchObject([{ mistake: 'probably-late' }]);
 });

@@ -19,12 +19,16 @@ export function blockingText(reason: BlockingReason, trans: TranslationBundle): 
     'set-late': trans.__('CUDA had been used before the variable was set.'),
     'assigned-after-import': `${fallback} ${trans.__('A GPU framework was already imported, so that may have been too late.')}`,
     'set-after-import': trans.__(
-      'It was set after a framework was imported, but before any visible use of CUDA. That is usually in time.'
+      'It was set after imports, and before any other code. That is in time unless an import started CUDA.'
     ),
     'set-at-unknown-time': trans.__('It is set now, but CUDA may have started before that.'),
     'cleared-at-unknown-time': trans.__(
       'Code in the kernel has changed it, perhaps before CUDA started.'
     ),
+    'cleared-after-start': trans.__(
+      'Code in the kernel changed it after CUDA had started, so it is probably still in force.'
+    ),
+    changed: trans.__('Code in the kernel has set it and changed it again.'),
     'not-asked': trans.__('The kernel has not been asked, or is still busy.'),
     'no-answer': trans.__('The kernel did not answer.'),
     'not-python': trans.__('Only a Python kernel can be asked.')

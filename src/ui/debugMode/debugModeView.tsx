@@ -1,19 +1,21 @@
 import React from 'react';
-import { stateOf } from '../../model/blocking.js';
-import { debugMode, isArmed } from '../../model/inForce.js';
+import { restartWouldBlock, stateOf, wasCleared } from '../../model/blocking.js';
+import { activeVariables, debugMode, isArmed } from '../../model/inForce.js';
 import { translated } from '../../model/translated.js';
 import { isOver } from '../../model/tried.js';
 import { BLOCKING } from '../../protocol/environment.js';
 import { turnOffGuards } from '../../service/actions.js';
 import { inspect } from '../../service/inspect.js';
 import type { KernelService } from '../../service/kernelService.js';
-import { restartBlocking, turnOff } from '../../steps/restarts.js';
+import { proposedSteps } from '../../steps/catalogue.js';
+import { restart, restartBlocking, turnOff } from '../../steps/restarts.js';
 import { Button, LinkButton } from '../common/button.js';
 import { Fold } from '../common/fold.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { StepButton } from '../common/stepButton.js';
 import { blockingText } from './blockingText.js';
 import { FailedProbes } from './failedProbes.js';
+import { KeepDebugMode } from './keepDebugMode.js';
 
 interface Props {
   kernel: KernelService;
@@ -26,9 +28,7 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
   const [host, document] = [useHost(), useDocument()];
   const { trans } = host;
   const { blocking, progress, environment, launch } = kernel.status;
-  const others = Object.entries(
-    launch.supported ? launch.active : kernel.investigation.fallback
-  ).filter(([name]) => name !== BLOCKING);
+  const others = Object.entries(activeVariables(kernel)).filter(([name]) => name !== BLOCKING);
   const [state, mode] = [stateOf(blocking), debugMode(kernel)];
   const states = {
     off: trans.__('off'),
@@ -39,6 +39,12 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
   const { incident } = document;
   const [first] = incident && !isOver(kernel.investigation, incident) ? incident.findings : [];
   const mayHelp = !first || incident?.death || first.asynchronous || first.action === 'fix-value';
+  const onCpu = isArmed(kernel, 'cpu_run');
+  const restartButton = !(incident && proposedSteps(kernel, incident).includes(restart)) && (
+    <StepButton step={restart} main={offer === 'main'} />
+  );
+  // A replay in another tab shows here only as running cells.
+  const busy = Boolean(progress) || kernel.investigation.history.at(-1)?.outcome === 'running';
   return (
     <section className="jp-CudaTriage-part">
       <h4>{trans.__('Blocking mode: %1', states[state])}</h4>
@@ -49,11 +55,16 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
         )}
       </p>
       <FailedProbes {...kernel.status} />
-      {isArmed(kernel, 'cpu_run') && (
+      {onCpu && (
         <p className="jp-CudaTriage-notice">
-          {trans.__('Until the next restart, “cuda” means the CPU in this kernel.')}
+          {trans.__('Until the next restart, “cuda” means the CPU in this kernel.')}{' '}
+          {trans.__('Restart to use the GPU again.')}
         </p>
       )}
+      {wasCleared(blocking) && (
+        <p>{trans.__('Remove the line that changes it, and then restart the kernel.')}</p>
+      )}
+      {(onCpu || wasCleared(blocking)) && restartButton}
       {launch.tools.length > 0 && (
         <p className="jp-CudaTriage-notice">
           {trans.__('Until the next restart, what subprocesses and C code print goes to the log.')}{' '}
@@ -73,7 +84,7 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
             )}
           </p>
           <p>
-            <Button onClick={() => void turnOffGuards(kernel)}>
+            <Button disabled={busy} onClick={() => void turnOffGuards(kernel)}>
               {trans.__('Turn off guards')}
             </Button>
           </p>
@@ -96,17 +107,18 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
               )}
         </p>
       )}
+      {mode === 'ending' && <KeepDebugMode kernel={kernel} />}
       {mode === 'starting' && !progress && (
         <p>{trans.__('Debug mode begins at the next restart.')}</p>
       )}
-      {offer !== 'no' && state !== 'on' && (
+      {offer !== 'no' && restartWouldBlock(blocking) && (
         <>
           <p>
             {mayHelp
               ? trans.__('Blocking mode makes a CUDA error stop at the line that caused it.')
               : trans.__('It will not help with this error.')}
           </p>
-          <StepButton step={restartBlocking} main={offer === 'main'} />
+          <StepButton step={restartBlocking} main={offer === 'main' && !onCpu} />
         </>
       )}
       {mode !== 'off' && (
