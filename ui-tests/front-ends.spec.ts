@@ -14,6 +14,32 @@ test('Notebook 7', async ({ lab }) => {
   await expect(lab.panel.getByRole('textbox')).toBeVisible();
 });
 
+for (const [name, route] of [
+  ['JupyterLab', undefined],
+  ['Notebook 7', 'notebooks']
+]) {
+  test(`${name} shows the longest badge at 1024 px, between both sidebars`, async ({
+    lab,
+    page
+  }) => {
+    await page.setViewportSize({ width: 1024, height: 768 });
+    await lab.visit(lab.write(['pass']), route);
+    await lab.command(route ? 'application:toggle-panel' : 'filebrowser:activate', {
+      side: 'left',
+      id: 'table-of-contents'
+    });
+    await lab.turnOn();
+    await lab.button('Turn off debug mode').click();
+    await lab.answer('At next restart');
+    await expect(lab.badge).toHaveText('on until restart');
+    await expect(page.locator('#jp-left-stack')).toBeVisible();
+    const toolbar = page.locator('.jp-NotebookPanel-toolbar');
+    // The toolbar has fitted its items once nothing sticks out of it.
+    await expect(toolbar.locator('.jp-Toolbar-responsive-opener')).toBeInViewport({ ratio: 1 });
+    await expect(lab.badge).toBeInViewport({ ratio: 1 });
+  });
+}
+
 test('a console', async ({ lab, page }) => {
   await lab.open(['']);
   await lab.command('console:create', { kernelPreference: { name: 'python3' } });

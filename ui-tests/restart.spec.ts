@@ -64,6 +64,10 @@ test('the mode survives Restart, a crash, a rename and a reload, and then goes',
   await lab.answer('At next restart');
   await expect(lab.badge).toHaveText('on until restart');
   expect(await lab.launchValue()).toBe("'1'");
+  await lab.button('Keep debug mode').click();
+  await expect(lab.badge).toHaveText('on');
+  await page.evaluate(() => jupyterapp.shell.currentWidget.sessionContext.restartKernel());
+  expect(await lab.launchValue()).toBe("'1'");
   await lab.button('Turn off debug mode').click();
   await lab.answer('Restart now');
   await lab.expectBlocking('off');
@@ -73,8 +77,9 @@ test('the mode survives Restart, a crash, a rename and a reload, and then goes',
 
 test('a shell wrapper that sets it to 0 wins, and the panel says so', async ({ lab }) => {
   await lab.open(['pass'], lab.server.addKernelspec({ wrapper: 'export CUDA_LAUNCH_BLOCKING=0' }));
-  await lab.turnOn();
+  await lab.turnOn('overridden');
   await lab.expectBlocking('off');
+  await expect(lab.button(RESTART)).toBeHidden();
   await expect(lab.panel).toContainText('something in the kernel’s launch command changed it');
 });
 
@@ -114,6 +119,23 @@ test('a restart that fails leaves no mode lying in wait', async ({ lab, page }) 
   expect(await mode.json()).toMatchObject({ requested: {}, active: {} });
 });
 
+test('guards stay on while a cell runs, and the CPU run offers the way back', async ({ lab }) => {
+  await lab.open([RAISE_ASSERT, waitsFor('guarded')]);
+  await lab.run(0);
+  await lab.replay();
+  await lab.panel.getByText('Guards are on').click();
+  await lab.select(1);
+  await lab.startCommand('notebook:run-cell');
+  await expect(lab.button('Turn off guards')).toBeDisabled();
+  lab.server.write('contents/guarded', '');
+  await expect(lab.button('Turn off guards')).toBeEnabled();
+
+  await lab.replay('Replay on the CPU');
+  await lab.expectText('Restart to use the GPU again.');
+  await lab.button('Restart the kernel').click();
+  await expect(lab.badge).toHaveText('on');
+});
+
 test.describe('without the server extension', () => {
   const args = NO_SERVER_EXTENSION;
   const READ = 'import os; print("value", os.environ.get("CUDA_LAUNCH_BLOCKING"))';
@@ -128,6 +150,11 @@ test.describe('without the server extension', () => {
     await lab.expectBlocking('on');
     await expect(lab.panel).toContainText('this tab sets it right after each restart');
     expect(await lab.launchValue()).toBe("'unset'");
+
+    await lab.button('Turn off debug mode').click();
+    await lab.answer('At next restart');
+    await lab.button('Keep debug mode').click();
+    await expect(lab.badge).toHaveText('on');
 
     await lab.reload();
     await lab.startCommand('notebook:restart-run-all');
@@ -152,7 +179,7 @@ test.describe('without the server extension', () => {
 
     const startup = 'import torch, simulated_gpu\nsimulated_gpu.install()\ntorch.ones(1).cuda()';
     await lab.open([READ], server.addKernelspec({ startup }));
-    await lab.turnOn();
+    await lab.turnOn('too late');
     await lab.expectBlocking('set too late');
   });
 });

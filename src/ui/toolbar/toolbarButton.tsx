@@ -1,6 +1,7 @@
 import { ReactWidget, ToolbarButtonComponent } from '@jupyterlab/ui-components';
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
+import { wasCleared } from '../../model/blocking.js';
 import { debugMode, isArmed } from '../../model/inForce.js';
 import type { DocumentService } from '../../service/documentService.js';
 import type { Host } from '../../steps/host.js';
@@ -15,10 +16,22 @@ function badgeText({ trans }: Host, { kernel }: DocumentService): string {
     starting: trans.__('on at restart'),
     ending: trans.__('on until restart')
   };
-  if (kernel && isArmed(kernel, 'cpu_run')) {
+  if (!kernel) {
+    return '';
+  }
+  if (isArmed(kernel, 'cpu_run')) {
     return trans.__('on the CPU');
   }
-  return kernel ? texts[debugMode(kernel)] : '';
+  const [mode, { blocking }] = [debugMode(kernel), kernel.status];
+  if (mode === 'on' || mode === 'ending') {
+    if (wasCleared(blocking) || blocking === 'overridden') {
+      return trans.__('overridden');
+    }
+    if (blocking === 'assigned-late') {
+      return trans.__('too late');
+    }
+  }
+  return texts[mode];
 }
 
 class ToolbarButton extends ReactWidget {
@@ -36,13 +49,14 @@ class ToolbarButton extends ReactWidget {
 
   render(): React.JSX.Element {
     const { app, registry, trans } = this._host;
+    const label = trans.__('Debug CUDA');
     const open = () => {
       registry.noteFocus(this._document.widget);
       void app.commands.execute(Command.open);
     };
     return (
       <>
-        <ToolbarButtonComponent icon={triageIcon} label={trans.__('Debug CUDA')} onClick={open} />
+        <ToolbarButtonComponent icon={triageIcon} label={label} tooltip={label} onClick={open} />
         <span
           className="jp-CudaTriageButton-badge"
           role="status"
