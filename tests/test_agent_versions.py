@@ -33,7 +33,11 @@ def test_guards_that_are_on_go_over_to_the_new_code(server):
 
     reading = read(kernel, NEWER)
     assert reading["armed"] == ["guards"]
-    assert reading["assignment"] == {"cudaStarted": False, "frameworkLoaded": False}
+    assert reading["assignment"] == {
+        "cudaStarted": False,
+        "frameworkLoaded": False,
+        "variables": {"NCCL_DEBUG": "INFO"},
+    }
     assert "Newer words" in kernel.run(BAD_INDEX)["evalue"]
     assert kernel.evaluate(MODES) == 1
 

@@ -7,6 +7,6 @@ from typing import Any
 # The names of the modules whose `arm` is in effect.
 armed: set[str] = set()
 # How things stood when the browser set the variables, if it has.
-assignment: dict[str, bool] | None = None
+assignment: dict[str, Any] | None = None
 # The latest replay. It keeps the code of the version that began it.
 replay: Any = None

@@ -1,4 +1,4 @@
-import { stateOf } from './blocking.js';
+import { carriedTo, stateAtFailure } from './blocking.js';
 import { isClosed, withClosure, withoutFixed } from './closure.js';
 import { withDeath } from './death.js';
 import type { KernelEvent } from './events.js';
@@ -55,7 +55,9 @@ function withVerdict(state: Investigation, ending: Ending, blocking: BlockingSta
   const judged = withReplay(state, ending);
   if (ending.after) {
     // A process that has died cannot be asked about blocking mode any more.
-    return judged.incident?.death ? withIncident(judged, { blocking }) : judged;
+    return judged.incident?.death
+      ? withIncident(judged, { blocking: carriedTo(judged.incident, judged, blocking) })
+      : judged;
   }
   // A cell may have failed as it did the first time. That is not the failure being looked for,
   // so the earlier incident comes back, unless that would hide a broken kernel.
@@ -86,7 +88,9 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
       return isClosed(state, event.failure) ? state : withFailure(state, event.failure);
     case 'environment-read':
       return liveIncident(state)?.blocking === 'unknown'
-        ? withIncident(state, { blocking: stateOf(event.blocking) })
+        ? withIncident(state, {
+            blocking: stateAtFailure(state.incident!, event.blocking, event.environment)
+          })
         : state;
     case 'snapshot-taken':
       return withSnapshot(state, event.executionId, event.snapshot);

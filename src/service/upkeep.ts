@@ -1,11 +1,10 @@
 import { debugMode } from '../model/inForce.js';
 import { unfinishedReplay } from '../model/investigation.js';
-import { BLOCKING } from '../protocol/environment.js';
 import { endWithItsCell } from './deletedCell.js';
 import type { KernelService } from './kernelService.js';
 import { assignFallback } from './launch.js';
 import { examineDeath, probe, probeLaunch } from './probes.js';
-import { readBack } from './readBack.js';
+import { readBack, readBackAfter } from './readBack.js';
 import { keepSnapshots } from './snapshots.js';
 
 /** A tab that is hidden paints nothing. */
@@ -81,10 +80,7 @@ export function keepUp(kernel: KernelService): void {
     if (execution.outcome === 'ok') {
       endWithItsCell(kernel);
     }
-    const askedBefore = kernel.status.blocking !== 'not-asked';
-    if (askedBefore && execution.duration !== null && execution.source.includes(BLOCKING)) {
-      read();
-    }
+    readBackAfter(kernel, execution);
   });
 
   keepSnapshots(kernel);

@@ -1,6 +1,6 @@
 // The steps that restart the kernel and replay nothing.
 import { translatable } from '../diagnosis/phrase.js';
-import { stateOf } from '../model/blocking.js';
+import { restartWouldBlock } from '../model/blocking.js';
 import { debugMode } from '../model/inForce.js';
 import { turnOffAtNextRestart } from '../service/actions.js';
 import { blocking, findLine } from './replays.js';
@@ -12,7 +12,7 @@ export const restartBlocking = {
   label: translatable('Restart with CUDA_LAUNCH_BLOCKING=1'),
   cost: [VARIABLES_ARE_LOST],
   modes: [blocking],
-  due: ({ status }, above) => above[0] === findLine && stateOf(status.blocking) !== 'on' && 'then',
+  due: ({ status }, above) => above[0] === findLine && restartWouldBlock(status.blocking) && 'then',
   run: (host, document) =>
     restartIn(
       host,

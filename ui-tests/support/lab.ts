@@ -276,13 +276,13 @@ export class Lab {
   }
 
   /** From a kernel with no failure, which is why it asks first. */
-  async turnOn(): Promise<void> {
+  async turnOn(badge = 'on'): Promise<void> {
     await this.openPanel();
     const before = await this.pid();
     await this.button(RESTART).click();
     await this.answer('Restart');
     // A request that is sent during the restart can lose its reply, and would then wait for good.
-    await expect(this.badge).toHaveText('on');
+    await expect(this.badge).toHaveText(badge);
     await expect(this.panel.getByText('Restarting the kernel…')).toBeHidden();
     expect(await this.pid()).not.toBe(before);
   }
