@@ -2,7 +2,6 @@ import React from 'react';
 import { restartWouldBlock, stateOf, wasCleared } from '../../model/blocking.js';
 import { activeVariables, debugMode, isArmed } from '../../model/inForce.js';
 import { translated } from '../../model/translated.js';
-import { isOver } from '../../model/tried.js';
 import { BLOCKING } from '../../protocol/environment.js';
 import { turnOffGuards } from '../../service/actions.js';
 import { inspect } from '../../service/inspect.js';
@@ -37,13 +36,13 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
     unknown: trans.__('unknown')
   };
   const { incident } = document;
-  const [first] = incident && !isOver(kernel.investigation, incident) ? incident.findings : [];
+  const [first] = incident?.findings ?? [];
   const mayHelp = !first || incident?.death || first.asynchronous || first.action === 'fix-value';
   const onCpu = isArmed(kernel, 'cpu_run');
   const restartButton = !(incident && proposedSteps(kernel, incident).includes(restart)) && (
     <StepButton step={restart} main={offer === 'main'} />
   );
-  // A replay in another tab shows here only as running cells.
+  // A replay in another tab may show here only as running cells.
   const busy = Boolean(progress) || kernel.investigation.history.at(-1)?.outcome === 'running';
   return (
     <section className="jp-CudaTriage-part">
