@@ -33,6 +33,25 @@ answer(total=rows.sum().item())
     assert run.succeeded()["total"] == 8
 
 
+def test_the_forward_call_is_noted_while_warnings_are_ignored(case):
+    # On a GPU, backward() runs in a thread of autograd's own, which hands its warnings back.
+    program = f"""{SET_UP}
+import warnings
+from jupyterlab_cuda_triage.agent import anomaly, last_error
+anomaly.arm()
+warnings.filterwarnings("ignore")
+labels = on_gpu([0, 1, 2])
+def forward(): return F.cross_entropy(x.requires_grad_(), labels)
+loss = forward()
+labels.data[0] = 7
+try: loss.backward()
+except RuntimeError as error: answer(**last_error.describe(error))
+"""
+    told = case.run(program, "blocking").succeeded()
+    assert "device-side assert" in told["summary"]
+    assert "forward" in [frame["function"] for frame in told["forward"]]
+
+
 def test_the_snapshot_works_after_a_sticky_error(case):
     program = f"""{BAD_LABEL.definitions()}
 import sys

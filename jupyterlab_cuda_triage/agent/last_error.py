@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import re
 import sys
 import traceback
 from types import FrameType
@@ -10,29 +11,42 @@ from typing import Any
 
 from . import hooks
 
-MAX_CHAIN = 3
-# Of a deeper stack, the outermost and the innermost frames are kept.
-OUTER_FRAMES, INNER_FRAMES = 10, 30
+MAX_CHAIN = 4
+# Of a deeper stack, the outermost and the innermost frames are kept, and the user's last ones.
+OUTER_FRAMES, INNER_FRAMES, USER_FRAMES = 10, 30, 10
 MAX_TEXT = 200
-# The attribute of an exception in which a guard leaves its result.
+MAX_MESSAGE = 2000
+# The attributes of an exception in which a guard leaves its result, and anomaly detection the
+# stack of the forward call.
 GUARD_RESULT = "cuda_triage_guard"
+FORWARD_STACK = "cuda_triage_forward"
+
+_PRINTED_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (\S+)$', re.MULTILINE)
+_NEXT_IN_CHAIN = re.compile(r"^(?:During handling of the|The above exception was)", re.MULTILINE)
+_LIBRARY = re.compile(r"(?:site|dist)-packages|[\\/]lib[\\/]python\d")
 
 
-def _summary(error: BaseException) -> str:
+def _text(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
+
+
+def links(error: BaseException) -> list[BaseException]:
+    """`error`, then those that led to it. A long chain loses its middle, since it began last."""
+    found: dict[int, BaseException] = {}
+    link: BaseException | None = error
+    while link is not None and id(link) not in found:
+        found[id(link)] = link
+        link = link.__context__ if link.__cause__ is None else link.__cause__
+    return [error, *list(found.values())[1:][1 - MAX_CHAIN :]]
 
 
 def chain(first_line: str) -> list[BaseException]:
     """The last exception and those that led to it. Empty if another error has replaced it."""
     error = getattr(sys, "last_value", None)
     # The browser has cut the line short, perhaps inside a character.
-    if not isinstance(error, BaseException) or not _summary(error).startswith(first_line[:200]):
+    if not isinstance(error, BaseException) or not _text(error).startswith(first_line[:200]):
         return []
-    links: list[BaseException] = []
-    while error is not None and len(links) < MAX_CHAIN:
-        links.append(error)
-        error = error.__cause__ or error.__context__
-    return links
+    return links(error)
 
 
 def _is_plumbing(frame: FrameType) -> bool:
@@ -42,26 +56,50 @@ def _is_plumbing(frame: FrameType) -> bool:
     )
 
 
-def _frame(frame: FrameType, line: int | None) -> dict[str, Any]:
-    file = frame.f_code.co_filename
+def _printed_stack(text: str) -> list[tuple[str, int, str]]:
+    """The frames of the first traceback in a text."""
+    first = _NEXT_IN_CHAIN.split(text.partition("Traceback")[2])[0]
+    return [(file, int(line), name) for file, line, name in _PRINTED_FRAME.findall(first)]
+
+
+def _frame(file: str, line: int | None, function: str) -> dict[str, Any]:
     # IPython 8 and later note which execution each made-up file name stands for.
     counts = getattr(getattr(hooks.ipython(), "compile", None), "_filename_map", {})
     return {
         "file": file,
         "count": counts.get(file),
         "line": line,
-        "function": frame.f_code.co_name,
+        "function": function,
         "source": linecache.getline(file, line or 0).strip()[:MAX_TEXT],
     }
 
 
+def _bounded(stack: list[tuple[str, int, str]]) -> list[dict[str, Any]]:
+    outer, rest = stack[:OUTER_FRAMES], stack[OUTER_FRAMES:]
+    users = [frame for frame in rest[:-INNER_FRAMES] if not _LIBRARY.search(frame[0])]
+    return [_frame(*frame) for frame in (*outer, *users[-USER_FRAMES:], *rest[-INNER_FRAMES:])]
+
+
+def _shortened(text: str) -> str:
+    half = MAX_MESSAGE // 2
+    return text if len(text) <= MAX_MESSAGE else f"{text[:half]}\n…\n{text[-half:]}"
+
+
 def describe(error: BaseException) -> dict[str, Any]:
-    walked = [pair for pair in traceback.walk_tb(error.__traceback__) if not _is_plumbing(pair[0])]
-    omitted = max(0, len(walked) - OUTER_FRAMES - INNER_FRAMES)
-    del walked[OUTER_FRAMES : OUTER_FRAMES + omitted]
+    text = _text(error)
+    whole = [
+        (frame.f_code.co_filename, line, frame.f_code.co_name)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not _is_plumbing(frame)
+    ]
+    # TorchScript and a loader's worker have no frames here, and print theirs in the message.
+    whole += _printed_stack(text)
+    stack = _bounded(whole)
     return {
-        "summary": _summary(error).partition("\n")[0][:MAX_TEXT],
-        "stack": [_frame(frame, line) for frame, line in walked],
-        "omitted": omitted,
+        "summary": text.partition("\n")[0][:MAX_TEXT],
+        "message": _shortened(text.strip()),
+        "stack": stack,
+        "omitted": len(whole) - len(stack),
         "guard": vars(error).get(GUARD_RESULT),
+        "forward": _bounded(_printed_stack(vars(error).get(FORWARD_STACK, ""))),
     }

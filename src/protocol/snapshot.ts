@@ -33,11 +33,18 @@ export interface GuardResult {
 export interface RaisedError {
   /** The exception's type, and the start of its message. */
   summary: string;
-  /** Outermost first, without IPython's frames or the agent's. */
+  /** The type and the whole message, less the middle of a long one. Stored ones may lack it. */
+  message?: string;
+  /**
+   * Outermost first, without IPython's frames or the agent's. It ends with the frames that the
+   * message quotes, as TorchScript's and a loader's worker's does.
+   */
   stack: KernelFrame[];
   /** How many frames were left out of the middle of a deep stack. */
   omitted: number;
   guard: GuardResult | null;
+  /** Under anomaly detection, the stack of the forward call that an error in backward() is from. */
+  forward?: KernelFrame[];
 }
 
 export interface TensorRow {
