@@ -1,8 +1,15 @@
 import { lineText } from './currentLine.js';
 import type { Attempt, Incident } from './investigation.js';
+import { kernelStack } from './snapshot.js';
 
-export function isInBackward({ traceback }: Incident): boolean {
-  return /_engine_run_backward|\.run_backward\(|^-+> *\d+ .*\bbackward\(/m.test(traceback);
+const ENGINE = /_engine_run_backward|\.run_backward\(/;
+
+export function isInBackward(incident: Incident): boolean {
+  const { traceback, place } = incident;
+  return (
+    kernelStack(incident)?.some(({ source }) => ENGINE.test(source)) ??
+    (ENGINE.test(traceback) || /\bbackward\(/.test(lineText(place)))
+  );
 }
 
 /** An allocation that fails at the same line in blocking mode points to a reset of the device. */

@@ -1,32 +1,35 @@
-import { lineInSource } from '../diagnosis/traceback/lineInSource.js';
+// Reads the stacks that Python's fault handler prints when the process crashes.
+import type { Frame } from '../diagnosis/rule.js';
+import { frameAt, isTopLevel, ownFrames } from '../diagnosis/traceback/stack.js';
+import { deepestPlace } from './blamedPlace.js';
 import type { Execution, Place } from './investigation.js';
-import { statementsOf } from './statements.js';
 
-const CELL_FRAME =
-  /^ {2}File "(\S*ipykernel_\d+[\\/]\d+\.py|<ipython-input-[^"]+)", line (\d+) in (\S+)/gm;
+const FRAME = /^ {2}File "(.+)", line (\d+) in (\S+)/;
 
-function definesFunction(source: string, name: string): boolean {
-  return statementsOf(source).some(
-    ({ defines }) => defines?.kind === 'function' && defines.name === name
+/** The user's frames among these lines, outermost first. */
+export function crashFrames(stack: readonly string[]): Frame[] {
+  const matches = stack.toReversed().map(line => FRAME.exec(line));
+  return ownFrames(
+    matches.flatMap(match => (match ? frameAt(match[1]!, Number(match[2]), match[3]) : []))
   );
+}
+
+/** The lines of the thread that crashed and of the one that says why, each innermost first. */
+export function crashStack(log: string): { crashed: string[]; blamed: string[] } {
+  const dump = log.slice(Math.max(0, log.lastIndexOf('Fatal Python error')));
+  const threads = dump.split(/^(?=Current thread|Thread 0x|Stack \(most recent)/m).map(text => ({
+    crashed: /^(?:Current thread|Stack)/.test(text),
+    stack: text.split(/\r?\n/).filter(line => FRAME.test(line))
+  }));
+  const crashed = threads.find(({ crashed }) => crashed)?.stack ?? [];
+  const runsCell = ({ stack }: { stack: string[] }) =>
+    crashFrames(stack).some(frame => frame.file === null && isTopLevel(frame));
+  // A library's own thread, such as autograd's, works for the cell that is waiting for it.
+  const blamed = crashFrames(crashed).length ? crashed : (threads.find(runsCell)?.stack ?? []);
+  return { crashed, blamed };
 }
 
 /** The deepest line in a cell that Python's fault handler names. */
 export function crashPlace(log: string, dying: Execution, ran: readonly Execution[]): Place | null {
-  const dump = log.slice(Math.max(0, log.lastIndexOf('Fatal Python error')));
-  const stacks = dump.split(/^(?=Current thread|Thread 0x)/m).map(s => [...s.matchAll(CELL_FRAME)]);
-  // The crash can be in another thread than the one that runs the cell.
-  const frames = stacks.find(stack => stack.at(-1)?.[3] === '<module>') ?? [];
-  for (const [, file, number, name] of frames) {
-    // The file's name does not say which cell it is, but the function's name may.
-    const defining = ran.filter(({ source }) => definesFunction(source, name!));
-    const unique = new Set(defining.map(({ source }) => source)).size === 1;
-    const cell = file === frames.at(-1)![1] ? dying : unique ? defining.at(-1) : undefined;
-    const frame = { file: null, count: null, line: Number(number), source: '' };
-    const line = cell && lineInSource(frame, cell.source);
-    if (cell && line) {
-      return { session: cell.session, cellId: cell.cellId, source: cell.source, line };
-    }
-  }
-  return null;
+  return deepestPlace(crashFrames(crashStack(log).blamed), dying, ran);
 }

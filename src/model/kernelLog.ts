@@ -2,12 +2,16 @@ import { diagnoseText } from '../diagnosis/plainText.js';
 import { readSanitizer } from '../diagnosis/sanitizer.js';
 import { stripAnsi } from '../diagnosis/scan/ansi.js';
 import type { KernelLog } from '../protocol/routes.js';
-import { crashPlace } from './crashPlace.js';
+import { crashFrames, crashPlace, crashStack } from './crashPlace.js';
 import type { Execution } from './investigation.js';
 import type { LogReading } from './loggedFailure.js';
 
 const TAIL_LINES = 15;
 const MAX_LINE = 400;
+const MAX_STACK = 40;
+const NATIVE_FRAME = /^(?:frame )?#\d+\b/;
+/** What the C++ runtime says of an exception that nothing caught. */
+const LAST_WORDS = /^(?:terminate called|\s*what\(\):)/;
 const FAULT_HANDLER =
   /^(?:Current thread|Thread) 0x|^Extension modules:|^ {2}(?:(?:Binary file|File) "|<no Python frame>|\.\.\.$|Garbage-collecting)/;
 
@@ -16,7 +20,7 @@ function tailOf(text: string): string {
   const runs: { shape: string; lines: string[] }[] = [];
   for (const whole of stripAnsi(text).split(/[\r\n]+/)) {
     const line = whole.slice(0, MAX_LINE);
-    const shape = line.replace(/\d+/g, '');
+    const shape = NATIVE_FRAME.test(line) ? '#' : line.replace(/\d+/g, '');
     if (shape === runs.at(-1)?.shape) {
       runs.at(-1)!.lines.push(line);
     } else if (line.trim() && !FAULT_HANDLER.test(line)) {
@@ -26,7 +30,9 @@ function tailOf(text: string): string {
   const shown = runs.flatMap(({ lines }) =>
     lines.length > 3 ? [lines[0], `[${lines.length - 2} more like it]`, lines.at(-1)] : lines
   );
-  return shown.slice(-TAIL_LINES).join('\n');
+  const lastWords = shown.slice(0, -TAIL_LINES).filter(line => LAST_WORDS.test(line!));
+  const kept = lastWords.length ? [...lastWords.slice(-2), '…'] : [];
+  return [...kept, ...shown.slice(-TAIL_LINES)].join('\n');
 }
 
 /** Reads the log of the process in which `execution` ran. `ran` is all that this process ran. */
@@ -35,9 +41,22 @@ export function readLog(
   execution: Execution,
   ran: readonly Execution[]
 ): LogReading {
+  const died = execution.outcome === 'died';
+  const { crashed, blamed } = crashStack(died ? text : '');
+  // A thread of native code has no frames of its own.
+  const stack = (crashed.length ? crashed : blamed)
+    .slice(0, MAX_STACK)
+    .map(line => line.slice(0, MAX_LINE));
   return {
-    summary: { tail: tailOf(text), path, dumps, reports: readSanitizer(text) },
+    summary: {
+      tail: tailOf(text),
+      path,
+      dumps,
+      reports: readSanitizer(text),
+      ...(stack.length && { stack })
+    },
     findings: diagnoseText(text).map(found => ({ ...found, raised: false, frames: [] })),
-    crash: execution.outcome === 'died' ? crashPlace(text, execution, ran) : null
+    crash: died ? crashPlace(text, execution, ran) : null,
+    frames: crashFrames(blamed)
   };
 }

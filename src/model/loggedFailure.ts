@@ -1,5 +1,5 @@
 import { arrange } from '../diagnosis/arrange.js';
-import type { Diagnosis } from '../diagnosis/rule.js';
+import type { Diagnosis, Frame } from '../diagnosis/rule.js';
 import { ranIn } from './history.js';
 import { incidentOf, newIncident } from './incident.js';
 import type { Execution, Incident, Investigation, LogSummary, Place } from './investigation.js';
@@ -10,13 +10,15 @@ export interface LogReading {
   findings: Diagnosis[];
   /** The line at which the process crashed, if the log names one. */
   crash: Place | null;
+  /** The user's frames at the crash, outermost first. */
+  frames?: Frame[];
 }
 
 /** Joins what the log shows to what this execution showed in its cell. */
 export function withLog(
   investigation: Investigation,
   execution: Execution,
-  { summary, findings: logged, crash }: LogReading
+  { summary, findings: logged, crash, frames = [] }: LogReading
 ): Investigation {
   const known = incidentOf(investigation, execution);
   const errors = logged.filter(({ severity }) => severity === 'error');
@@ -35,6 +37,17 @@ export function withLog(
   const findings: Incident['findings'] = first ? [first, ...others] : known!.findings;
   const ran = ranIn(investigation, execution.process);
   const incident = known ?? newIncident({ execution, traceback: '' }, findings, ran);
-  const place = (incident.place.line === null && incident.death && crash) || incident.place;
-  return { ...investigation, incident: { ...incident, findings, place } };
+  if (!incident.death || incident.place.line !== null || incident.traceback) {
+    return { ...investigation, incident: { ...incident, findings } };
+  }
+  // Findings that were taken over from before the replay have the frames of that time.
+  const [lead, ...rest] = findings;
+  return {
+    ...investigation,
+    incident: {
+      ...incident,
+      findings: [{ ...lead, frames }, ...rest],
+      place: crash ?? incident.place
+    }
+  };
 }

@@ -1,55 +1,70 @@
+// Reads frames from a traceback's text, as Python prints it and as IPython draws it.
 import type { Frame } from '../rule.js';
 import type { Line } from '../scan/line.js';
+import { CELL_FILE, frameAt, isInMagic, isTopLevel, leadingTo, ownFrames } from './stack.js';
 
-const CELL_HEADER =
-  /^(?:(?:Cell|Input) In ?\[(\d*)\]|(?:File "?)?(?:<ipython-input-(\d+)-|\S*[\\/]ipykernel_\d+[\\/]\d+\.py|\S*ipython-input-[\d-]+\.py|<command-\d+>)|.*\.ipynb Cell \d+)/;
-const TIMED_HEADER = /^(?:File )?<timed (?:exec|eval)>(?::(\d+))?/;
+const NAMED_CELL = /^(?:(?:Cell|Input) In ?\[(\d*)\]|.*\.ipynb Cell \d+)/;
 const FILE_HEADER =
-  /^(?:File "([^"]+)", line \d+|File (.+?):\d+(?:, in |$)|(\S+\.py)(?::\d+)? in )/;
-const HEADER_LINE = /(?:", line |\], line |\.py:)(\d+)/;
+  /^(?:File "([^"]+)", line \d+|File (.+?):\d+(?:, in |$)|(\S+\.py|<[^<>]+>)(?::\d+)? in )/;
+const HEADER_LINE = /(?:", line |\], line |\.py:|>:)(\d+)/;
+const FUNCTION = / in (?:[^\s(]*\.)?(<[^>]*>|[^\s(]+)(?:\(.*)?$/;
 const ARROW = /^(?:-+>|❱) ?(\d+) ?(.*)/;
-const LIBRARY = /(?:site|dist)-packages|[\\/]lib[\\/]python\d|^<|\.pyx$/i;
-// From a tensor hook on, the frames in files are not the user's own code.
-const HOOK = /__torch_(?:function|dispatch)__|^\[\.\.\. skipping hidden/;
+const COMPREHENSION = /^<(?:\w+comp|genexpr)>$/;
+/** How IPython 8 and later draw a frame of a cell. */
+const DRAWN = /^(?:Cell In\[\d+\], line |File <[^>]+>:)\d/;
 const NEW_TRACEBACK = /Traceback \(most recent call last\)/;
-const MAX_FRAMES = 8;
+const MAX_HEADER = 1000;
 
-/** The frames of one traceback that lie in the user's own code, outermost first. */
-export function userFrames(lines: readonly Line[]): Frame[] {
+function frameOf(text: string): Frame | null {
+  const named = NAMED_CELL.exec(text);
+  const file = FILE_HEADER.exec(text)?.slice(1).find(Boolean);
+  const madeUp = /^(?:File "?)?(\S+)/.exec(text)?.[1] ?? '';
+  const path = file ?? (CELL_FILE.test(madeUp) ? madeUp : null);
+  if (!named && !path) {
+    return null;
+  }
+  const line = Number(HEADER_LINE.exec(text)?.[1] ?? 0);
+  const name = FUNCTION.exec(text)?.[1];
+  const frame = named
+    ? { file: null, count: Number(named[1]) || null, line, source: '', function: name }
+    : frameAt(path!, line, name);
+  return DRAWN.test(text) ? { ...frame, leftAt: 'passed' } : frame;
+}
+
+function allFrames(lines: readonly Line[]): Frame[] {
   const frames: Frame[] = [];
   let current: Frame | null = null;
-  let underHeader = false;
-  let plumbing = false;
+  let [underHeader, inTorchScript] = [false, false];
   for (const { body, text } of lines) {
-    const [cell, timed, file] = [CELL_HEADER, TIMED_HEADER, FILE_HEADER].map(p => p.exec(text));
+    const frame = frameOf(text.slice(0, MAX_HEADER));
     const arrow = ARROW.exec(text);
-    const line = Number(HEADER_LINE.exec(text)?.[1] ?? 0);
-    plumbing ||= HOOK.test(text);
-    if (timed) {
-      // `%%time` counts from its body, and leaves a frame that blames the magic itself.
-      const magic = frames.at(-1)?.source.includes('run_cell_magic') ? frames.pop() : undefined;
-      const bodyLine = timed[1] && (magic || !frames.length) ? Number(timed[1]) + 1 : 0;
-      current = { file: null, count: magic?.count ?? null, line: bodyLine, source: '' };
-      frames.push(current);
-    } else if (cell) {
-      current = { file: null, count: Number(cell[1] ?? cell[2]) || null, line, source: '' };
-      frames.push(current);
-    } else if (file) {
-      const path = (file[1] ?? file[2] ?? file[3])!;
-      current = { file: path, count: null, line, source: '' };
-      if (!plumbing && !LIBRARY.test(path)) {
-        frames.push(current);
-      }
+    inTorchScript ||= text.startsWith('Traceback of TorchScript');
+    if (frame) {
+      // These quote another line than their own: IPython the one before, TorchScript several.
+      const misquoted = inTorchScript || (frame.line && COMPREHENSION.test(frame.function ?? ''));
+      current = misquoted || isInMagic(frame) ? null : frame;
+      frames.push(frame);
     } else if (current && arrow) {
       Object.assign(current, { line: Number(arrow[1]), source: arrow[2]!.slice(0, 300) });
       current = null;
     } else if (current && underHeader && /^\s+[^\s\d]/.test(body)) {
       current.source = text.slice(0, 300);
     }
-    underHeader = Boolean(cell ?? file);
+    underHeader = frame !== null;
   }
-  const placed = frames.filter(frame => frame.line > 0);
-  return placed.length > MAX_FRAMES ? [placed[0]!, ...placed.slice(1 - MAX_FRAMES)] : placed;
+  return frames;
+}
+
+/** A cell magic leaves a frame that blames the magic itself. Its body's frame takes that place. */
+function withoutMagic(frames: Frame[]): Frame[] {
+  const [first, second] = frames;
+  const hasBody = second && isInMagic(second) && isTopLevel(second);
+  return first?.source.includes('run_cell_magic') && hasBody ? frames.slice(1) : frames;
+}
+
+/** The frames of one traceback that lie in the user's own code, outermost first. */
+export function userFrames(lines: readonly Line[]): Frame[] {
+  return withoutMagic(ownFrames(allFrames(lines)));
 }
 
 /** The traceback that ends where `lines` do. */
@@ -76,7 +91,11 @@ export function chainedFrames(lines: readonly Line[], message: string): Frame[] 
   }
   const last = blocks.at(-1)!;
   const origin = blocks.find(block => block.some(line => line.text.includes(message.slice(0, 40))));
-  const outer = userFrames(last);
-  const inner = origin && origin !== last ? userFrames(origin) : [];
-  return inner.length ? [...outer.slice(0, 1), ...inner] : outer;
+  if (!origin || origin === last) {
+    return userFrames(last);
+  }
+  const caught = allFrames(origin).map((frame, index): Frame =>
+    index === 0 && frame.leftAt ? { ...frame, leftAt: 'caught' } : frame
+  );
+  return withoutMagic(ownFrames(leadingTo(caught, allFrames(last))));
 }

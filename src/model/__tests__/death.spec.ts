@@ -6,6 +6,7 @@ import { ranIn } from '../history.js';
 import type { Execution } from '../investigation.js';
 import { readLog } from '../kernelLog.js';
 import { withLog } from '../loggedFailure.js';
+import { incidentFrames } from '../snapshot.js';
 import { compare } from '../verdict.js';
 import { ASSERT, ASSERTION, Story } from './story.js';
 
@@ -56,7 +57,7 @@ it('the crash’s line is the deepest that can be placed for sure', () => {
   const dump = `Fatal Python error: Aborted
 
 Current thread 0x02 (most recent call first):
-  File "/env/threading.py", line 9 in run
+  File "/env/lib/python3.11/threading.py", line 9 in run
 
 Thread 0x01 (most recent call first):
   File "/env/torch/nn.py", line 1 in linear
@@ -83,4 +84,33 @@ it('an abort for a core dump keeps the diagnosis, and any other death is a diffe
     'same-cell',
     'different'
   ]);
+});
+
+it('a C++ abort keeps its message, however much is printed after it', () => {
+  const { execution } = died('x.cuda()', -6);
+  const words = (count: number, form: (word: string, index: number) => string) =>
+    Array.from({ length: count }, (_, index) => form('f'.repeat(index + 1), index));
+  const abort = [
+    "terminate called after throwing an instance of 'c10::Error'",
+    `  what():  ${ASSERT}`,
+    ...words(19, (word, index) => `frame #${index}: c10::${word}() + 0x9c (0x7f in libc10.so)`)
+  ];
+  const tail = (lines: string[]) => logged(execution, lines.join('\n')).summary.tail.split('\n');
+  expect(tail(abort)).toEqual([...abort.slice(0, 3), '[17 more like it]', abort.at(-1)]);
+  expect(tail([...abort, ...words(20, word => word)]).slice(0, 2)).toEqual(abort.slice(0, 2));
+});
+
+it('a crash in the user’s module names that file, and keeps the stack', () => {
+  const stack = [
+    '  File "/home/a/ops.py", line 7 in launch',
+    '  File "/tmp/ipykernel_7/22.py", line 1 in <module>',
+    ...Array<string>(90).fill('  File "/env/site-packages/ipykernel/app.py", line 1 in start')
+  ];
+  const { state, execution } = died('ops.launch(x.cuda())', -6);
+  const dump = ['Fatal Python error: Aborted\n', 'Current thread 0x01 (most recent call first):'];
+  const reading = logged(execution, [...dump, ...stack].join('\n'));
+  const incident = withLog(state, execution, reading).incident!;
+  expect(incident.place.line).toBe(1);
+  expect(incidentFrames(incident).at(-1)).toMatchObject({ file: '/home/a/ops.py', line: 7 });
+  expect(reading.summary.stack).toEqual(stack.slice(0, 40));
 });

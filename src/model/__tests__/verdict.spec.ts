@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compare, sameError } from '../verdict.js';
+import { compare, hasLine, sameError } from '../verdict.js';
 import { ASSERT, Story } from './story.js';
 
 const failing = (source: string, raises: string, frames: string[] = []) =>
@@ -22,6 +22,24 @@ test('it can move inside the user’s own file', () => {
   expect(compare(failing('f()', ASSERT, inFile(9)), failing('f()', ASSERT, inFile(4)))).toBe(
     'moved'
   );
+});
+
+test('it can move inside a library, but not inside PyTorch’s plumbing', () => {
+  const at = (file: string, source: string) =>
+    failing('f()', ASSERT, [
+      `File /env/site-packages/${file}:5, in Bert.forward(x)\n---> 5 ${source}`
+    ]);
+  expect(compare(at('bert/model.py', 'mask.all()'), at('bert/model.py', 'embed(x)'))).toBe('moved');
+  const plumbing = 'torch/nn/functional.py';
+  expect(compare(at(plumbing, 'check(x)'), at(plumbing, 'embed(x)'))).toBe('same-line');
+});
+
+test('a line in a file is a known line', () => {
+  const printed = (frame: string) =>
+    new Story().run('!python train.py', { prints: `${frame}RuntimeError: ${ASSERT}\n` }).incident;
+  const [first, second] = [14, 9].map(line => printed(`  File "train.py", line ${line}, in f\n`));
+  expect([compare(first!, first!), compare(first!, second!)]).toEqual(['same-line', 'moved']);
+  expect([compare(first!, printed('')), hasLine(printed(''))]).toEqual(['same-cell', false]);
 });
 
 test('an old error may come back with other numbers', () => {
