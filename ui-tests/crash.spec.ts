@@ -22,7 +22,7 @@ test('a kernel that aborts is diagnosed on the replay, with its line', async ({ 
   await lab.open([
     aborts('CUDA error: an illegal memory access was encountered').replace('CUDA', 'CU" + b"DA'),
     'launch()',
-    'device = "cuda"\nlaunch()'
+    '%%time\nclass Other:\n    def launch(self):\n        return "cuda"\ndevice = "cuda"\nlaunch()'
   ]);
   await lab.run(0, 1);
   await dismiss(lab);

@@ -2,9 +2,11 @@ import React from 'react';
 import { blockingAt } from '../../model/blocking.js';
 import { isInBackward } from '../../model/clues.js';
 import type { Incident } from '../../model/investigation.js';
+import { incidentFrames } from '../../model/snapshot.js';
 import { Fact } from '../common/fact.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { useDocument, useTrans } from '../common/scope.js';
+import { InnerFrames } from './innerFrames.js';
 
 /** Where the failure was reported, and whether that line can be trusted. */
 export function LineFact({ incident }: { incident: Incident }): React.JSX.Element {
@@ -14,7 +16,12 @@ export function LineFact({ incident }: { incident: Incident }): React.JSX.Elemen
   const blocking = kernel
     ? blockingAt(incident, kernel.investigation, kernel.status.blocking)
     : incident.blocking;
-  const link = <PlaceLink place={incident.place} />;
+  const link = (
+    <>
+      <PlaceLink place={incident.place} />
+      <InnerFrames deepest={incidentFrames(incident).at(-1)} />
+    </>
+  );
   if (incident.place.line === null) {
     return (
       <Fact tone="unsure">

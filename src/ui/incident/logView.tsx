@@ -1,7 +1,7 @@
 import React from 'react';
 import { shell } from '../../diagnosis/rule.js';
 import type { SanitizerReport } from '../../diagnosis/sanitizer.js';
-import type { Attempt } from '../../model/investigation.js';
+import type { Attempt, Verdict } from '../../model/investigation.js';
 import { Fact } from '../common/fact.js';
 import { Fold } from '../common/fold.js';
 import { useTrans } from '../common/scope.js';
@@ -9,12 +9,25 @@ import { SnippetView } from '../common/snippet.js';
 
 const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 
-function Reports({ reports }: { reports: SanitizerReport[] }): React.JSX.Element {
+function Reports({
+  reports,
+  verdict
+}: {
+  reports: SanitizerReport[];
+  verdict: Verdict | null;
+}): React.JSX.Element {
   const trans = useTrans();
+  // Its silence means something only if the replay got as far as the failure.
+  const silence =
+    verdict === null || verdict === 'stopped' || verdict === 'different'
+      ? trans.__('It reported nothing, but the failing cell did not run to its end.')
+      : verdict === 'not-reproduced'
+        ? trans.__('It reported no bad access.')
+        : trans.__('It reported nothing up to the failure.');
   return (
     <>
       <h4>{trans.__('compute-sanitizer')}</h4>
-      {!reports.length && <p>{trans.__('It reported no bad access.')}</p>}
+      {!reports.length && <p>{silence}</p>}
       <ul className="jp-CudaTriage-facts">
         {reports.map(({ access, kernel, source, position, count }, index) => (
           <Fact key={index} tone={kernel ? 'bad' : 'unsure'}>
@@ -58,13 +71,13 @@ export function LogView({
 }): React.JSX.Element | null {
   const trans = useTrans();
   const logged = attempts.flatMap(({ modes, replay }) =>
-    replay?.log ? [{ ...replay.log, modes }] : []
+    replay?.log ? [{ ...replay.log, modes, verdict: replay.verdict }] : []
   );
   const latest = (mode: string) => logged.findLast(({ modes }) => modes.includes(mode));
   const [log, sanitized, dumped] = [logged.at(-1), latest('sanitizer'), latest('core-dump')];
   return log ? (
     <>
-      {sanitized && <Reports reports={sanitized.reports} />}
+      {sanitized && <Reports reports={sanitized.reports} verdict={sanitized.verdict} />}
       {dumped && <Dumps dumps={dumped.dumps} />}
       <Fold
         title={trans.__('End of the kernel log')}
