@@ -64,6 +64,13 @@ export interface Frame {
   count: number | null;
   line: number;
   source: string;
+  function?: string;
+  /** The file name that IPython made up for a cell, or for the body of a cell magic. */
+  codeName?: string;
+  /** The line may be the one at which the exception left a `try`, or was `caught` in one. */
+  leftAt?: 'passed' | 'caught';
+  /** On the deepest of the user's frames: where the stack ends inside a library. */
+  library?: Frame;
 }
 
 /** A finding with what the panel needs besides. It is plain data, because it is stored. */

@@ -8,6 +8,7 @@ import {
   type Incident,
   type Investigation
 } from './investigation.js';
+import { withKernelsLine } from './snapshot.js';
 
 export const MAX_ECHOES = 10;
 const MAX_TRACEBACK = 30_000;
@@ -131,5 +132,5 @@ export function withFailure(investigation: Investigation, failure: Failure): Inv
     newIncident(failure, findings, ran),
     ran
   );
-  return { ...investigation, warnings, incident };
+  return withKernelsLine({ ...investigation, warnings, incident });
 }

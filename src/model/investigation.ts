@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../diagnosis/rule.js';
+import type { Diagnosis, Frame } from '../diagnosis/rule.js';
 import type { SanitizerReport } from '../diagnosis/sanitizer.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
 import type { Snapshot } from '../protocol/snapshot.js';
@@ -75,7 +75,9 @@ export interface Replay {
   verdict: Verdict | null;
   /** The id of the incident that it ended in, or else the ordinary error. */
   after: string | null;
-  error: { message: string; place: Place } | null;
+  error: { message: string; place: Place; deepest?: Frame } | null;
+  /** The incident that it ended in has no line, in a cell or in a file. */
+  lineless?: boolean;
   /** The forward call of a fault in backward(). */
   forward: Place | null;
   log: LogSummary | null;
@@ -100,6 +102,8 @@ export interface LogSummary {
   path: string;
   dumps: string[];
   reports: SanitizerReport[];
+  /** After a crash, the frames as Python's fault handler printed them, innermost first. */
+  stack?: string[];
 }
 
 /** One try at a fault in some modes, with or without a replay. */

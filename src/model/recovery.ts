@@ -41,7 +41,7 @@ export function withRecovery(
   };
   const next = [...failures, ...(again ? [again] : [])].reduce(withFailure, start);
   return {
-    ...(later?.snapshot ? withSnapshot(next, later.execution.id, later.snapshot as never) : next),
+    ...(later?.snapshot ? withSnapshot(next, later.execution.id, later.snapshot) : next),
     process: current,
     missed: process !== current && investigation.missed
   };

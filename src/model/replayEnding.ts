@@ -3,7 +3,7 @@ import { isRunOf, ranIn } from './history.js';
 import { incidentOf } from './incident.js';
 import type { Execution, Incident, Investigation } from './investigation.js';
 import { forwardPlace, ordinaryError } from './replayPlaces.js';
-import { compare, sameError, type Ending } from './verdict.js';
+import { compare, hasLine, sameError, type Ending } from './verdict.js';
 
 /** What one cell of a replay has done so far. */
 export interface ReplayedCell {
@@ -46,12 +46,13 @@ export function endingAt(
     return {
       verdict: compare(before, incident),
       after: incident.id,
-      forward: forwardPlace(stderr, ran)
+      lineless: !hasLine(incident),
+      forward: forwardPlace(stderr, ran, incident.snapshot?.errors)
     };
   }
   return expected
     ? null
-    : { verdict: 'different', error: ordinaryError(execution, traceback, ran) };
+    : { verdict: 'different', error: ordinaryError(execution, traceback, ran, outcome?.errors) };
 }
 
 /** How a replay ended whose last cell to start was `latest`. `stopped` is whether the user asked. */

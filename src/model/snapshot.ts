@@ -7,7 +7,7 @@ import {
   leadingTo,
   ownFrames
 } from '../diagnosis/traceback/stack.js';
-import type { KernelFrame, RaisedError, Snapshot } from '../protocol/snapshot.js';
+import type { KernelFrame, RaisedError } from '../protocol/snapshot.js';
 import { blamedPlace } from './blamedPlace.js';
 import { ranIn } from './history.js';
 import type { Incident, Investigation } from './investigation.js';
@@ -76,7 +76,7 @@ export function withKernelsLine(investigation: Investigation): Investigation {
 export function withSnapshot(
   investigation: Investigation,
   executionId: string,
-  snapshot: Snapshot
+  snapshot: Incident['snapshot']
 ): Investigation {
   const { incident } = investigation;
   // After an echo, the kernel's last traceback is no longer the incident's.

@@ -1,16 +1,20 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Attempt, Replay } from './investigation.js';
+import { hasLine } from './verdict.js';
 
 /** How a replay ended, in a few words. */
 export function verdictText(
   { modes, before }: Attempt,
-  { verdict, done, total, error, edited, cutBy, id }: Replay,
+  { verdict, done, total, error, edited, lineless, cutBy, id }: Replay,
   trans: TranslationBundle
 ): string {
   const onCpu = modes.includes('cpu');
   switch (verdict) {
     case 'moved':
-      return before?.death && before.place.line === null
+      if (lineless) {
+        return trans.__('It failed in another cell, at no known line.');
+      }
+      return before && !hasLine(before)
         ? trans.__('It failed again, this time with a line.')
         : trans.__('The error moved to its real line.');
     case 'same-line':

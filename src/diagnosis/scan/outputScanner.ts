@@ -4,7 +4,7 @@ import { stripAnsi } from './ansi.js';
 import { readLines } from './line.js';
 import { TextScanner } from './textScanner.js';
 import { chainedFrames } from '../traceback/frames.js';
-import { lineInSource } from '../traceback/lineInSource.js';
+import { runningLine } from '../traceback/lineInSource.js';
 import type { Output } from '../types.js';
 
 /** Widget callbacks can fail any number of times under one request. */
@@ -74,7 +74,7 @@ export class OutputScanner {
   private _placed(found: Diagnosis, traceback: string): Diagnosis {
     const frames = chainedFrames(readLines(traceback), found.evidence[0]?.text ?? '');
     const running = frames[0]?.file === null ? frames[0] : null;
-    const line = running && (lineInSource(running, this._source) ?? running.line);
+    const line = running && runningLine(running, this._source);
     return { ...found, severity: 'error', raised: true, hint: false, frames, line };
   }
 }

@@ -87,7 +87,7 @@ export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.E
         <KernelFact incident={incident} />
       )}
       {!replay?.error && <LineFact incident={incident} />}
-      <Origin finding={incident.findings[0]} />
+      <Origin finding={{ ...incident.findings[0], frames: [] }} />
       {replay?.after && <KernelFact incident={incident} />}
     </ul>
   );

@@ -1,10 +1,13 @@
 import React from 'react';
-import { looksLikeReset } from '../../model/clues.js';
+import { isInBackward, looksLikeReset } from '../../model/clues.js';
 import type { Attempt, Incident, Replay } from '../../model/investigation.js';
+import { incidentFrames } from '../../model/snapshot.js';
+import { samePlace } from '../../model/verdict.js';
 import { verdictText } from '../../model/verdictText.js';
 import { Fact } from '../common/fact.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { useDocument, useTrans } from '../common/scope.js';
+import { InnerFrames } from './innerFrames.js';
 
 function ResetAdvice({ incident }: { incident: Incident }): React.JSX.Element {
   const trans = useTrans();
@@ -43,7 +46,7 @@ export function VerdictFacts({
   const { kernel } = useDocument();
   const halfRun =
     verdict === 'stopped' && !replay.cutBy && attempt.process === kernel?.investigation.process;
-  const found = verdict === 'moved' || Boolean(forward);
+  const found = (verdict === 'moved' && !replay.lineless) || Boolean(forward);
   const elsewhere =
     (after !== null || error) &&
     !verdict?.startsWith('same-') &&
@@ -56,6 +59,9 @@ export function VerdictFacts({
         {elsewhere && (
           <div>
             {trans.__('Before:')} <PlaceLink place={elsewhere.place} brief />
+            {samePlace(elsewhere.place, incident.place) && (
+              <InnerFrames deepest={incidentFrames(elsewhere).at(-1)} brief />
+            )}
           </div>
         )}
       </Fact>
@@ -69,12 +75,27 @@ export function VerdictFacts({
       {error && (
         <Fact tone="bad">
           {trans.__('It is at')} <PlaceLink place={error.place} />
-          <div>{error.message}</div>
+          <InnerFrames deepest={error.deepest} />
+          <div
+            className="jp-CudaTriage-message"
+            role="group"
+            aria-label={trans.__('The error’s message')}
+            tabIndex={0}
+          >
+            {error.message}
+          </div>
         </Fact>
       )}
       {forward && (
         <Fact tone="good">
           {trans.__('The forward call is at')} <PlaceLink place={forward} />
+        </Fact>
+      )}
+      {!forward && after !== null && attempt.modes.includes('anomaly') && (
+        <Fact tone="unsure">
+          {isInBackward(incident)
+            ? trans.__('PyTorch named no forward call in a cell for this error.')
+            : trans.__('This time it failed outside backward(), so there is no forward call.')}
         </Fact>
       )}
       {looksLikeReset([attempt], incident) && <ResetAdvice incident={incident} />}
