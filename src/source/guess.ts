@@ -41,12 +41,17 @@ export function guessCalls(text: string, deferred = false): Call[] {
     } else if (token === ')') {
       open.pop();
     } else if (token === 'True') {
-      value = { text: token, literal: true, strings: [] };
+      value = { text: token, literal: true, strings: [], parts: [] };
     } else if (
       quoted &&
       BEFORE_STRING.test(text.slice(Math.max(0, match.index - 80), match.index))
     ) {
-      value = { text: quoted, literal: quoted, strings: [quoted] };
+      value = {
+        text: quoted,
+        literal: quoted,
+        strings: [quoted],
+        parts: [{ kind: 'string', text: quoted }]
+      };
     }
     if (value && keyword) {
       open.at(-1)?.keywords.push({ name: keyword, value });

@@ -45,7 +45,10 @@ function unread(text: string, line: number, endLine: number, cut: Definition | n
     imports: [],
     assignments: [],
     entries: [],
+    defaults: [],
     strings: [],
+    parts: [],
+    declares: [],
     identifiers: [],
     binds: [...(cut ? [cut.name] : []), ...guessDefinitions(text)],
     reads: [],
@@ -89,7 +92,7 @@ export function readCell(cell: string): Statement[] {
   const blocks: Block[] = [
     { indent: -Infinity, scope: new Scope(), definition: null, conditional: false }
   ];
-  const read: { statement: Omit<Statement, Use['role']>; uses: Use[] }[] = [];
+  const read: { statement: Omit<Statement, Use['role'] | 'declares'>; uses: Use[] }[] = [];
   const rest: Statement[] = [];
   let budget = MAX_CODE;
   let decorators: string[] = [];
@@ -132,6 +135,7 @@ export function readCell(cell: string): Statement[] {
   }
   const statements = read.map(({ statement, uses }) => ({
     ...statement,
+    declares: uses.filter(({ role }) => role === 'binds').map(({ name }) => name),
     binds: globalNames(uses, 'binds'),
     reads: globalNames(uses, 'reads'),
     mayMutate: globalNames(uses, 'mayMutate')

@@ -18,7 +18,15 @@ const ruleFor = ({ type }: Node) => RULES.get(type) ?? readChildren;
 export interface PieceReading {
   facts: Pick<
     Statement,
-    'certainty' | 'calls' | 'imports' | 'assignments' | 'entries' | 'strings' | 'identifiers'
+    | 'certainty'
+    | 'calls'
+    | 'imports'
+    | 'assignments'
+    | 'entries'
+    | 'defaults'
+    | 'strings'
+    | 'parts'
+    | 'identifiers'
   >;
   uses: Use[];
   /** The scope that a `def` or a `class` opens. */
@@ -60,19 +68,21 @@ export function readPiece(piece: Piece, scope: Scope): PieceReading {
   if (hasErrors) {
     guessNames(piece.code).forEach(text => own.use({ text }, scope, 'expose'));
   }
-  const { imports, assignments, entries } = own.facts;
+  const { imports, assignments, entries, defaults } = own.facts;
   const walks = [...expansions, own];
   return {
     facts: {
       imports,
       assignments,
       entries,
+      defaults,
       certainty: hasErrors ? 'guessed' : 'exact',
       calls: [
         ...walks.flatMap(walk => walk.facts.calls),
         ...(hasErrors ? guessCalls(piece.code, scope.deferred) : [])
       ],
       strings: isDocstring(root) && !hasErrors ? [] : [...own.values.strings, ...piece.data],
+      parts: walks.flatMap(walk => walk.values.parts),
       identifiers: [...new Set(walks.flatMap(walk => [...walk.identifiers]))]
     },
     uses: walks.flatMap(walk => walk.uses),

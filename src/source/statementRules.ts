@@ -1,7 +1,7 @@
 import { visitArguments, visitParameters } from './expressionRules.js';
 import { importsOf } from './imports.js';
 import { Scope } from './scope.js';
-import { dottedName, splitAt, type Node } from './syntax.js';
+import { dottedName, nameOf, splitAt, type Node } from './syntax.js';
 import type { Value } from './types.js';
 import type { Rule, Walk } from './walk.js';
 
@@ -19,6 +19,15 @@ function noteAssignment(node: Node, value: Value | null, walk: Walk): void {
   }
 }
 
+function noteDefaults({ children }: Node, walk: Walk): void {
+  for (const parameter of splitAt(children.slice(1, -1), ',')) {
+    const [[name] = [], value] = splitAt(parameter, 'AssignOp');
+    if (name && value) {
+      walk.facts.defaults.push({ name: nameOf(name), value: walk.values.of(value) });
+    }
+  }
+}
+
 /** Reads `def`, `class` and `type`, each of which binds its first name. */
 const definition: Rule = ({ type, children }, walk, scope) => {
   const name = children.find(isName);
@@ -30,6 +39,7 @@ const definition: Rule = ({ type, children }, walk, scope) => {
       walk.use(node, scope, 'bind');
     } else if (node.type === 'ParamList') {
       visitParameters(node, walk, outside, inside);
+      noteDefaults(node, walk);
     } else if (node.type === 'ArgList') {
       visitArguments(node, walk, outside);
     } else {

@@ -1,3 +1,11 @@
+/** A string or a name inside an expression. */
+export interface Part {
+  /** A `field` is a name between the braces of the f-string before it. */
+  kind: 'string' | 'name' | 'callee' | 'field';
+  /** A name is dotted, and a plain key counts as an attribute: `cfg["out"]` is `cfg.out`. */
+  text: string;
+}
+
 /** An expression, as far as its text tells. */
 export interface Value {
   text: string;
@@ -7,6 +15,7 @@ export interface Value {
   name?: string;
   /** Every string inside it, in order. An f-string keeps its braces. */
   strings: string[];
+  parts: Part[];
 }
 
 export interface Call {
@@ -85,8 +94,14 @@ export interface Statement {
   assignments: Assignment[];
   /** The items of its dictionary displays whose keys are plain strings. */
   entries: { key: string; value: Value }[];
+  /** The parameters of a `def` that have default values. */
+  defaults: { name: string; value: Value }[];
   /** Its strings, unless it is a docstring. A long run of literal data counts as one string. */
   strings: string[];
+  /** Its strings and names in order, apart from a name that stands before an `=`. */
+  parts: Part[];
+  /** The names that it binds, local or global. A `def` binds its name, then its parameters. */
+  declares: string[];
   /** Every name in it: local or global, of an attribute, a keyword argument or a module. */
   identifiers: string[];
   /** These three hold global names only. Built-in names count as global. */

@@ -1,6 +1,6 @@
 import { stringContent } from './strings.js';
-import { dottedName, withoutParentheses, type Node } from './syntax.js';
-import type { Value } from './types.js';
+import { dottedName, nameOf, withoutParentheses, type Node } from './syntax.js';
+import type { Part, Value } from './types.js';
 
 const STRINGS = new Set(['String', 'FormatString', 'ContinuedString']);
 
@@ -38,23 +38,74 @@ function literalOf(node: Node): Value['literal'] {
   }
 }
 
-/** The strings of one statement, and the values of the expressions in it. */
-export class Values {
-  readonly strings: string[] = [];
+/** A node, with the way to it from the root. */
+interface Path {
+  node: Node;
+  parent: Path | null;
+  inString: boolean;
+}
+
+/** What `.name` or `["name"]` adds to a name. */
+function memberOf({ children }: Node): { text: string; key?: Node } | null {
+  const last = children.at(-1)!;
+  if (last.type === 'PropertyName') {
+    return { text: nameOf(last) };
+  }
+  const key = last.children.length === 3 ? last.children[1]! : null;
+  return key?.type === 'String' ? { text: contentOf(key), key } : null;
+}
+
+/** Items in the order of their offsets. */
+class Placed<T> {
+  readonly items: T[] = [];
   private readonly offsets: number[] = [];
 
+  add(item: T, offset: number): void {
+    this.items.push(item);
+    this.offsets.push(offset);
+  }
+
+  between(from: number, to: number): T[] {
+    return this.items.slice(this.countBefore(from), this.countBefore(to));
+  }
+
+  private countBefore(offset: number): number {
+    let [low, high] = [0, this.offsets.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      [low, high] = this.offsets[middle]! < offset ? [middle + 1, high] : [low, middle];
+    }
+    return low;
+  }
+}
+
+/** The strings and names of one statement, and the values of the expressions in it. */
+export class Values {
+  private readonly placedStrings = new Placed<string>();
+  private readonly placedParts = new Placed<Part>();
+  /** The strings that have become the end of a name. */
+  private readonly keys = new Set<Node | undefined>();
+  readonly strings = this.placedStrings.items;
+  readonly parts = this.placedParts.items;
+
   constructor(private readonly root: Node) {
-    const pending = [root];
-    for (let node = pending.pop(); node; node = pending.pop()) {
+    const pending: Path[] = [{ node: root, parent: null, inString: false }];
+    for (let path = pending.pop(); path; path = pending.pop()) {
+      const { node } = path;
       if (isString(node)) {
-        this.strings.push(contentOf(node));
-        this.offsets.push(node.from);
+        this.addString(node);
+      } else if (node.type === 'VariableName') {
+        this.addName(path);
       }
       const inside =
         node.type === 'ContinuedString'
           ? node.children.flatMap(part => part.children)
           : node.children;
-      inside.toReversed().forEach(child => pending.push(child));
+      const [parent, inString] = [path, path.inString || isString(node)];
+      inside
+        .filter(({ type }, at) => type !== 'VariableName' || inside[at + 1]?.type !== 'AssignOp')
+        .reverse()
+        .forEach(child => pending.push({ node: child, parent, inString }));
     }
   }
 
@@ -64,7 +115,8 @@ export class Values {
     const [from, to] = [nodes[0]!.from, last.from + last.text.length];
     const value: Value = {
       text: this.root.text.slice(from - this.root.from, to - this.root.from),
-      strings: this.strings.slice(this.countBefore(from), this.countBefore(to))
+      strings: this.placedStrings.between(from, to),
+      parts: this.placedParts.between(from, to)
     };
     const node = withoutParentheses(last);
     const [literal, name] = nodes.length === 1 ? [literalOf(node), dottedName(node)] : [];
@@ -76,12 +128,27 @@ export class Values {
     return value;
   }
 
-  private countBefore(offset: number): number {
-    let [low, high] = [0, this.offsets.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      [low, high] = this.offsets[middle]! < offset ? [middle + 1, high] : [low, middle];
+  private addString(node: Node): void {
+    const text = contentOf(node);
+    this.placedStrings.add(text, node.from);
+    if (!this.keys.has(node)) {
+      this.placedParts.add({ kind: 'string', text }, node.from);
     }
-    return low;
+  }
+
+  private addName(start: Path): void {
+    const leads = ({ node, parent }: Path, type: string) =>
+      parent?.node.type === type && parent.node.children[0] === node;
+    let [path, text] = [start, nameOf(start.node)];
+    while (leads(path, 'MemberExpression')) {
+      const member = memberOf(path.parent!.node);
+      if (!member) {
+        break;
+      }
+      this.keys.add(member.key);
+      [path, text] = [path.parent!, `${text}.${member.text}`];
+    }
+    const kind = leads(path, 'CallExpression') ? 'callee' : start.inString ? 'field' : 'name';
+    this.placedParts.add({ kind, text }, start.node.from);
   }
 }

@@ -9,10 +9,10 @@ export type Mode = 'read' | 'expose' | 'bind' | 'delete';
 
 export type Rule = (node: Node, walk: Walk, scope: Scope, mode: Mode) => void;
 
-type Facts = Pick<Statement, 'calls' | 'imports' | 'assignments' | 'entries'>;
+type Facts = Pick<Statement, 'calls' | 'imports' | 'assignments' | 'entries' | 'defaults'>;
 
 export class Walk {
-  readonly facts: Facts = { calls: [], imports: [], assignments: [], entries: [] };
+  readonly facts: Facts = { calls: [], imports: [], assignments: [], entries: [], defaults: [] };
   readonly identifiers = new Set<string>();
   readonly uses: Use[] = [];
   readonly values: Values;

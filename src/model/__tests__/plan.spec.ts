@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { headlineOf } from '../plan/headline.js';
 import { missingNames } from '../plan/missingNames.js';
-import { makePlan, possibleOrders, totalDuration, type Order } from '../plan/plan.js';
+import { makePlan, possibleOrders, totalDuration, withRepeats, type Order } from '../plan/plan.js';
 import { ASSERT, Story } from './story.js';
 
 const cellsOf = (...sources: string[]) =>
@@ -24,11 +25,11 @@ test('top to bottom comes first where the record has gaps', () => {
   expect(planOf(gapped, 'top-to-bottom', cells).map(step => step.source)).toEqual(['a', 'fail']);
 });
 
-test('an install is unticked, a write is undecided, and an interrupted step is flagged', () => {
+test('an install is unticked, an upload is undecided, and an interrupted step is flagged', () => {
   const story = new Story()
     .run('%pip install timm')
     .run('%pip install timm\nimport timm')
-    .run('torch.save(m, "a")')
+    .run('m.push_to_hub("a")')
     .run('loop()', { outcome: 'interrupted' })
     .run('fail', { raises: ASSERT });
   expect(planOf(story).map(({ run }) => run)).toEqual([false, true, null, true, true]);
@@ -43,3 +44,119 @@ test('a skipped step is asked for only by names that nothing else defines', () =
   const steps = planOf(story).map((step, index) => ({ ...step, run: index > 0 }));
   expect(missingNames(steps)).toEqual([['x', 'np', 'f'], [], []]);
 });
+
+/** What would run for each of these cells, which all ran to their end. Null if nothing would. */
+function replayed(...sources: string[]): (string | null)[] {
+  const story = sources.reduce((told, source) => told.run(source), new Story());
+  return planOf(story.run('fail', { raises: ASSERT }))
+    .slice(0, -1)
+    .map(({ run, code, source }) => (run === false ? null : (code ?? source)));
+}
+
+const URL = 'https://example.org';
+const GET = `urlretrieve("${URL}/labels.csv", "labels.csv")`;
+const CLONE = `!git clone ${URL}/me/repo.git`;
+
+test('an ordinary training notebook needs no choice', () => {
+  const story = [
+    '%%capture\n!pip install -q transformers lightning',
+    `!wget -q ${URL}/data.zip\n!unzip -q data.zip`,
+    'import wandb\nwandb.init(project="a")',
+    'frame = pd.read_csv("data/a.csv").dropna()\nframe.to_parquet("clean.parquet")',
+    'plt.hist(frame.y)\nplt.savefig("y.png")',
+    'shutil.rmtree("out", ignore_errors=True)\ntrainer = Trainer(args=TrainingArguments("out"))',
+    'trainer.train()\ntrainer.save_model("out")',
+    'pl.Trainer(callbacks=[ModelCheckpoint("ckpt")]).fit(model)',
+    '!python train.py --output_dir out'
+  ].reduce((told, source) => told.run(source), new Story());
+  const runs = planOf(story.run('fail', { raises: ASSERT })).map(({ run }) => run);
+  expect(runs).toEqual([false, ...Array<boolean>(9).fill(true)]);
+});
+
+test.each([
+  ['!pip install timm\nimport timm', 'pass\nimport timm'],
+  [`${GET}\npd.read_csv("labels.csv")`, 'pass\npd.read_csv("labels.csv")'],
+  [`a = 1; ${GET}; b = 2  # why`, 'a = 1; pass; b = 2  # why'],
+  ['urlretrieve(\r\n  url, "a"\r\n); b = 2', '(None\n\n); b = 2'],
+  ['!pip install a \\\n  b\nimport a', '(None\n)\nimport a'],
+  ['for name in names:\n    !wget $base/$name', 'for name in names:\n    pass'],
+  [`path, _ = ${GET}\nx = 1`, 'pass\nx = 1'],
+  ['os.system("pip install a")\nimport a', 'pass\nimport a'],
+  [`%%bash\ncd data\nwget ${URL}/a\nls`, '%%bash\ncd data\n:\nls'],
+  [`def get():\n  ${GET}\nget()`, `def get():\n  ${GET}\npass`],
+  [`!wget ${URL}/x.zip && unzip x.zip && rm x.zip`, null],
+  [`!wget ${URL}/x.zip\n!unzip -q x.zip`, 'pass\n!unzip -n -q x.zip'],
+  [
+    `!wget ${URL}/x.zip\n!unzip x.zip && rm x.zip`,
+    `!wget ${URL}/x.zip\n!unzip -n x.zip && rm x.zip`
+  ],
+  ['!pip uninstall -y torch\n!pip install torch==2.1', null],
+  [`%%time\n!curl -o labels.csv ${URL}/a`, null]
+])('%j is replayed as %j', (source, code) => expect(replayed(source)).toEqual([code]));
+
+test.each([
+  [['path = hf_hub_download(repo, name)', 'load(path)']],
+  [['paths["a"] = hf_hub_download(repo, name)']],
+  [['load(hf_hub_download(repo, name))']],
+  [['log = !pip install a', 'print(log)']],
+  [[`!wget ${URL}/x.zip`, '!unzip -o x.zip && rm x.zip']],
+  [[`!wget ${URL}/x.zip?dl=1 -O x.zip`, '!rm *.zip']],
+  [[`!wget ${URL}/x.gz`, '!gunzip x.gz']],
+  [[`!wget -P data ${URL}/a.csv`, '!rm -r data/*']],
+  [['!rm -rf repo', CLONE]],
+  [['!rm -rf data', `!wget ${URL}/x.tgz && tar xf x.tgz`]],
+  [['try:\n  import a\nexcept ImportError:\n  !pip install a\n  import a']],
+  [['!rm -rf out && pip install a']],
+  [[`!rm -rf /content/repo\n${CLONE}`]],
+  [['shutil.rmtree(folder)', CLONE]],
+  [[CLONE, '!sed -i s/a/b/ repo/train.py']],
+  [['!rm -rf repo', CLONE, '!pip install -e repo']],
+  [[GET, 'Path("labels.csv").unlink()']],
+  [[GET, 'def tidy(): os.remove("labels.csv")', 'tidy()']],
+  [[GET, 'shuffled.to_csv("labels.csv")']],
+  [[GET, 'a = load()', GET.replace('/labels', '/other')]],
+  [['!kaggle datasets download me/a', '!mv a.zip data/']],
+  [['folder = tempfile.mkdtemp()', 'urlretrieve(url, f"{folder}/a")', '!wget -P $folder $url']],
+  [['os.chdir(tempfile.mkdtemp())', GET]],
+  [[`if not os.path.exists("labels.csv"):\n  ${GET}`]],
+  [[`!wget ${URL}/a.py && python a.py`]],
+  [[`%%bash\ncd data && wget ${URL}/a\nls`]],
+  [[`%%bash\ncat > get.sh <<END\nwget ${URL}/a\nEND`]],
+  [[`def get():\n  global rows\n  ${GET}\n  rows = 1`, 'get()']],
+  [['!pip uninstall -y a && python b.py', '!pip install a']]
+])('nothing of %j is skipped', sources => expect(replayed(...sources)).toEqual(sources));
+
+test('removing another file does not bring a download back', () => {
+  expect(replayed('urlretrieve(url, DATA / "a.csv")', 'os.remove("b.pt")')[0]).toBeNull();
+  expect(replayed(GET, CLONE, 'OUT = "runs"\nshutil.rmtree(OUT)\n!rm *.pt').slice(0, 2)).toEqual([
+    null,
+    null
+  ]);
+});
+
+test('a download runs if its cell did not end, or if it was removed after the failure', () => {
+  const story = new Story()
+    .run('!pip install a', { outcome: 'interrupted' })
+    .run(CLONE)
+    .run(`${GET}\nfail`, { raises: ASSERT })
+    .run('!rm -rf repo');
+  expect(planOf(story).map(({ run, code }) => [run, code])).toEqual(
+    Array(3).fill([true, undefined])
+  );
+});
+
+test('a skip is marked, and can be undone and made again', () => {
+  const cell = planOf(new Story().run(`${GET}\nx = 1`).run('fail', { raises: ASSERT }))[0]!;
+  expect(cell.hazards).toEqual([{ kind: 'downloads', text: GET, done: true }]);
+  expect(withRepeats(cell, true).code).toBeUndefined();
+  expect(withRepeats(withRepeats(cell, true), false).code).toBe('pass\nx = 1');
+});
+
+test.each([
+  ['%%time\n# Train\n\n  trainer.train()', 'trainer.train()'],
+  ['%%bash\n#!/bin/bash\nls', 'ls'],
+  ['"""\nTrains it.\n"""\ntrain()', 'Trains it.'],
+  ['%%writefile train.py\nimport torch', '%%writefile train.py'],
+  ['# Only a note', '# Only a note'],
+  ['', '']
+])('the headline of %j is %j', (source, line) => expect(headlineOf(source)).toBe(line));

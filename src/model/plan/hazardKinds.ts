@@ -1,16 +1,40 @@
+/** What no copy of a file can take back, and code that was not checked for it. */
+const NEED_A_CHOICE = [
+  'uploads',
+  'deletes-remotely',
+  'changes-a-database',
+  'sends',
+  'submits-a-job',
+  'unread'
+] as const;
+
 /** In the order in which one line's hazards are listed. */
 export const HAZARD_KINDS = [
-  'deletes',
-  'writes',
-  'uploads',
+  ...NEED_A_CHOICE,
+  'starts-a-tracked-run',
   'installs',
   'downloads',
+  'unzips',
   'waits-for-input',
   'resets-variables',
   'runs-a-script',
-  'unread',
   'failed',
   'interrupted'
 ] as const;
 
 export type HazardKind = (typeof HAZARD_KINDS)[number];
+
+/** What is still there after a restart, once it has happened. */
+export const FETCHING = new Set<HazardKind>(['installs', 'downloads', 'unzips']);
+
+export interface Hazard {
+  kind: HazardKind;
+  /** The statement in question, on one line. */
+  text: string;
+  /** It has already happened, so the plan leaves it out unless the user asks for it. */
+  done?: true;
+}
+
+export function needsChoice({ kind }: Hazard): boolean {
+  return NEED_A_CHOICE.some(each => each === kind);
+}

@@ -1,12 +1,18 @@
 import { isComplete, leadUp, sameCell } from '../history.js';
 import type { Cell, Execution, Incident, Investigation } from '../investigation.js';
-import { findHazards, initialChoice, type Hazard } from './hazards.js';
+import { statementsOf } from '../statements.js';
+import { alreadyDone } from './alreadyDone.js';
+import { needsChoice, type Hazard } from './hazardKinds.js';
+import { hazardsOf, readNotebook, type Action } from './readNotebook.js';
+import { replayCode } from './replayCode.js';
 
 export type Order = 'as-run' | 'top-to-bottom';
 
 export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error'> {
-  /** What runs in place of `source`, where some statements are left out. It has the same lines. */
+  /** What runs in place of `source`, where some statements are left out or changed. It has the same lines. */
   code?: string;
+  /** The source without what has already happened. It is `code` until the user undoes the skip. */
+  shortened?: string;
   hazards: Hazard[];
   /** Null until the user has chosen. */
   run: boolean | null;
@@ -47,6 +53,31 @@ function pastHazard({ outcome, error }: Execution): Hazard[] {
   ];
 }
 
+/** How a cell stands when the plan opens. */
+function initialChoice(
+  source: string,
+  actions: readonly Action[],
+  done: ReadonlySet<Action>
+): Pick<PlannedCell, 'run' | 'code' | 'shortened'> {
+  const run = hazardsOf(actions).some(needsChoice) ? null : true;
+  const skipped = actions.filter(action => done.has(action)).map(({ statement }) => statement);
+  if (!skipped.length) {
+    return { run, code: replayCode(source) };
+  }
+  const onlyWraps = ({ statement: { magic, binds } }: Action) =>
+    magic?.kind === 'cell' && !binds.length;
+  if (actions.every(action => done.has(action) || onlyWraps(action))) {
+    return { run: false, code: replayCode(source) };
+  }
+  const code = replayCode(source, skipped);
+  return { run, code, shortened: code };
+}
+
+/** The cell with its finished downloads and installs run again, or left out. */
+export function withRepeats(cell: PlannedCell, repeat: boolean): PlannedCell {
+  return { ...cell, code: repeat ? replayCode(cell.source) : cell.shortened };
+}
+
 export function makePlan(
   order: Order,
   investigation: Investigation,
@@ -65,10 +96,18 @@ export function makePlan(
             cell,
             ran.findLast(past => sameCell(past, cell) && past.source === cell.source)
           ]);
-  const found = findHazards(entries.map(([{ source }]) => source));
+  const before = entries.map(([, past]) => (past?.id === incident.execution.id ? undefined : past));
+  // What ran outside the plan may have removed a download too.
+  const inPlan = new Set(entries.map(([, past]) => past));
+  const others = investigation.history.filter(execution => !inPlan.has(execution));
+  const sources = entries.map(([{ source }]) => source);
+  const actions = readNotebook([...sources, ...others.map(({ source }) => source)]);
+  const read = new Set(sources.flatMap(statementsOf).flatMap(({ reads }) => reads));
+  const finished = before.map(past => past?.outcome === 'ok');
+  const done = alreadyDone(actions, finished, read);
   const planned = entries.map(([{ session, cellId, source }, past], index): PlannedCell => {
-    const earlier = past && past.id !== incident.execution.id ? past : null;
-    const hazards = [...found[index]!, ...(earlier ? pastHazard(earlier) : [])];
+    const earlier = before[index];
+    const hazards = [...hazardsOf(actions[index]!, done), ...(earlier ? pastHazard(earlier) : [])];
     return {
       session,
       cellId,
@@ -76,7 +115,7 @@ export function makePlan(
       hazards,
       duration: past?.duration ?? null,
       error: earlier?.error ?? null,
-      run: initialChoice(source, hazards)
+      ...initialChoice(source, actions[index]!, done)
     };
   });
   return { order, cells: planned };

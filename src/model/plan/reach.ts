@@ -1,119 +1,110 @@
-// Follows names from a cell into the functions and classes that the notebook has defined.
-import type { Definition, Statement } from '../../source/types.js';
+// Remembers what each of the notebook's names holds, so that code counts where it is called.
+import type { Statement } from '../../source/types.js';
+import type { Code, Defined } from './definitions.js';
+import { lastOf, rootOf } from './names.js';
+import { nothingHeld, Trace, type Held } from './trace.js';
 
 /** Any other decorator may call the function at once, as `@interact` does. */
 const ONLY_WRAPS =
   /^(?:torch|tf|jax|numba|triton|cuda|functools|contextlib|dataclasses)\.|^(?:dataclass|cache|lru_cache|contextmanager|partial|jit|njit|no_grad|inference_mode|autocast)$/;
+/** These keep the functions that they are given for later. */
+const KEEPS = /^(?:[A-Z]\w*|partial|dict|list|add_callback|append|extend|register\w*)$/;
+const STORES = /\.(?:add_callback|append|extend|register\w*)$/;
 
-/** Code that runs when a name is used. */
-interface Code {
-  statements: Statement[];
-  kind: Definition['kind'];
-  decorators: string[];
+export interface Reached {
+  code: Code[];
+  /** The settings that make it upload, such as `push_to_hub=True`. */
+  settings: string[];
 }
 
-const rootOf = (dotted: string) => dotted.split('.', 1)[0]!;
-
 /** The names whose code may run when the statement does. */
-function namesRunBy({ definition, defines, calls, reads }: Statement): string[] {
-  if (!definition) {
-    return reads;
-  }
+function namesRunBy({ definition, calls, reads, assignments }: Statement): string[] {
+  const now = calls.filter(call => !call.deferred);
+  const builds =
+    (assignments.length > 0 || STORES.test(now[0]?.callee ?? '')) &&
+    now.every(({ callee }) => KEEPS.test(lastOf(callee)));
   // Naming a base class, an annotation or a default runs none of its code yet.
-  const called = calls.filter(call => !call.deferred).map(({ callee }) => rootOf(callee));
-  const mayBeCalled =
-    defines === definition && definition.decorators.some(callee => !ONLY_WRAPS.test(callee));
-  return mayBeCalled ? [...called, definition.name] : called;
+  return definition || builds ? now.map(({ callee }) => rootOf(callee)) : reads;
 }
 
 export class Reach {
-  private readonly known = new Map<string, Set<Code>>();
+  private readonly held = new Map<string, Held>();
 
-  /** The statements that may run when the next cell does, its own first. */
-  through(cell: readonly Statement[]): Statement[] {
-    const own = cell.filter(({ deferred }) => !deferred);
-    const names = own.flatMap(namesRunBy);
-    // A name that the cell defines again may be used before that, or after.
-    const before = this.follow(this.usedBeforeDefined(own));
-    this.learn(cell);
-    return [...new Set([...own, ...before, ...this.follow(names)])];
-  }
+  constructor(private readonly settingOf: (statement: Statement) => string | null) {}
 
-  private usedBeforeDefined(statements: readonly Statement[]): string[] {
-    const defined = new Set<string>();
-    return statements.flatMap(statement => {
-      if (statement.definition && !statement.conditional) {
-        defined.add(statement.definition.name);
-      }
-      return namesRunBy(statement).filter(name => !defined.has(name));
-    });
-  }
-
-  private follow(start: readonly string[]): Statement[] {
-    const names = new Set(start);
-    const reached = new Set<Code>();
-    for (const name of names) {
-      for (const code of this.known.get(name) ?? []) {
-        if (!reached.has(code)) {
-          reached.add(code);
-          code.decorators.forEach(callee => names.add(rootOf(callee)));
-          code.statements.forEach(({ reads }) => reads.forEach(read => names.add(read)));
-        }
+  /** What may run with the next statement of the notebook. `defined` is what it is the header of. */
+  through(statement: Statement, defined: Defined | undefined): Reached {
+    const running = namesRunBy(statement);
+    if (defined) {
+      this.define(defined);
+      if (defined.code?.decorators.some(callee => !ONLY_WRAPS.test(callee))) {
+        running.push(statement.defines!.name);
       }
     }
-    return [...reached].flatMap(code => code.statements);
+    // A definition uses only what it calls, and a lambda's body waits for its own call.
+    const waits = statement.definition || holdsLambda(statement);
+    const calls = statement.calls.filter(call => !call.deferred);
+    const now = statement.definition
+      ? { ...statement, reads: running, calls }
+      : waits
+        ? { ...statement, calls }
+        : statement;
+    const trace = new Trace(this.held, this.settingOf).from(now, running);
+    if (!statement.definition) {
+      this.store(statement, trace);
+    }
+    return { code: [...trace.reached], settings: trace.trains ? [...trace.used.settings] : [] };
   }
 
-  private add(name: string, code: Code): void {
-    this.known.set(name, (this.known.get(name) ?? new Set<Code>()).add(code));
-  }
-
-  private learn(cell: readonly Statement[]): void {
-    const defined = new Set<string>();
-    let current: Code | undefined;
-    for (const statement of cell) {
-      const { definition, defines, conditional } = statement;
-      if (definition && defines === definition) {
-        // The earlier code of that name stays, unless it is surely replaced.
-        if (!conditional && !defined.has(definition.name)) {
-          this.known.delete(definition.name);
-        }
-        defined.add(definition.name);
-        current = { kind: definition.kind, decorators: definition.decorators, statements: [] };
-        this.add(definition.name, current);
-      }
-      if (definition) {
-        current?.statements.push(statement);
-      } else {
-        this.learnValues(statement);
-      }
+  private define({ header, code, class: made }: Defined): void {
+    const held = this.slot(header.defines!.name, !header.conditional);
+    if (code) {
+      held.functions.add(code);
+    } else if (made) {
+      held.classes.add(made);
     }
   }
 
-  /** `Run()`, `Run.load()` and `run()` may give an instance. `run.score()` is taken not to. */
-  private classesMadeBy(callee: string): Code[] {
-    const name = rootOf(callee);
-    return [...(this.known.get(name) ?? [])].filter(
-      ({ kind, statements }) =>
-        kind === 'class' && (callee === name || statements[0]!.defines?.name === name)
-    );
+  private slot(name: string, replace: boolean): Held {
+    const held = (replace ? undefined : this.held.get(name)) ?? nothingHeld();
+    this.held.set(name, held);
+    return held;
   }
 
-  /** An instance carries its class's methods to wherever it is used, and a lambda its body. */
-  private learnValues(statement: Statement): void {
-    const { calls, binds, assignments, certainty } = statement;
-    const carried = [...new Set(calls.map(({ callee }) => callee))].flatMap(callee =>
-      this.classesMadeBy(callee)
-    );
-    const holdsLambda = assignments.length > 0 && calls.some(call => call.deferred);
-    if (holdsLambda || certainty === 'unread') {
-      // What was not read may be a class.
-      carried.push({
-        kind: holdsLambda ? 'function' : 'class',
-        decorators: [],
-        statements: [statement]
-      });
+  /** What a statement used passes to the names that it binds or stores into. */
+  private store(statement: Statement, { used, trains }: Trace): void {
+    const { binds, assignments, calls, conditional, certainty } = statement;
+    const callee = calls.find(call => !call.deferred)?.callee ?? '';
+    const stores = STORES.test(callee);
+    const functions = [...used.functions];
+    if (holdsLambda(statement) || certainty === 'unread') {
+      functions.push({ statements: [statement], decorators: [] });
     }
-    binds.forEach(name => carried.forEach(code => this.add(name, code)));
+    // What a trainer's own method gives back is a result, and no trainer.
+    const isResult =
+      trains || (!stores && callee.includes('.') && this.held.get(rootOf(callee))?.settings.size);
+    const isObject = /^[A-Z]/.test(lastOf(callee)) || callee.endsWith('.add_callback');
+    const targets = [...assignments.map(({ target }) => target), ...(stores ? [callee] : [])];
+    for (const name of new Set([...binds, ...targets.map(rootOf)])) {
+      const held = this.slot(name, !conditional && binds.includes(name));
+      functions.forEach(code => (isObject ? held.callbacks : held.functions).add(code));
+      used.instances.forEach(made => held.instances.add(made));
+      if (!callee) {
+        used.classes.forEach(made => held.classes.add(made));
+      }
+      if (!isResult) {
+        used.callbacks.forEach(code => held.callbacks.add(code));
+        used.settings.forEach(setting => held.settings.add(setting));
+      }
+    }
   }
+}
+
+/** Whether it stores a lambda for later, rather than giving it to code that calls it now. */
+export function holdsLambda({ assignments, calls }: Statement): boolean {
+  return (
+    assignments.length > 0 &&
+    calls.some(call => call.deferred) &&
+    calls.every(call => call.deferred || KEEPS.test(lastOf(call.callee)))
+  );
 }

@@ -1,60 +1,65 @@
-import { guessCalls } from '../../source/guess.js';
-import type { Magic, Statement } from '../../source/types.js';
-import { perStatement } from '../statements.js';
+import type { Call, Statement } from '../../source/types.js';
+import { statementsOf } from '../statements.js';
 import { callHazards } from './callHazards.js';
-import { commandHazards, shellHazards } from './commandHazards.js';
+import { commandHazards } from './commandHazards.js';
 import { HAZARD_KINDS, type HazardKind } from './hazardKinds.js';
+import { Names } from './names.js';
+import { changesData } from './remote.js';
+import { asksToOverwrite } from './replayCode.js';
+import { commandsOf, launches, option, type Command } from './shellCommands.js';
 import { changesCudaVariable } from './variableHazards.js';
 
-const SQL_DELETE = /\b(?:DROP TABLE|DELETE FROM)\b/;
-/** Cell magics that store or show their body, and do not run it. */
-const INERT_BODY = /^(?:writefile|file|html|markdown|latex|svg)$/i;
-const MAGICS = new Map<string, HazardKind>([
-  ['file', 'writes'],
-  ['debug', 'waits-for-input'],
-  ['pdb', 'waits-for-input'],
-  ['script', 'runs-a-script']
-]);
-
-function magicHazards({ kind, name, argument }: Magic): HazardKind[] {
-  if (kind === 'help' || kind === 'shell') {
+function magicHazards({ magic }: Statement): HazardKind[] {
+  if (!magic || magic.kind === 'help') {
     return [];
   }
-  const known = MAGICS.get(name);
-  // Many magics are named after the program that they run: `%rm`, `%pip`, `%%bash`.
-  return known ? [known] : commandHazards(`${name} ${argument}`);
+  if (/^(?:sql|bigquery)$/.test(magic.name)) {
+    return [magic.argument, magic.body].some(changesData) ? ['changes-a-database'] : [];
+  }
+  if (/^(?:script|python[23]?|bash|sh)$/.test(magic.name)) {
+    return ['runs-a-script'];
+  }
+  return /^(?:debug|pdb)$/.test(magic.name) ? ['waits-for-input'] : [];
 }
 
-/** The parts of a statement that are not Python to the kernel, but that something else may run. */
-function textsOf({ strings, shell, magic }: Statement): string[] {
-  const argument = shell ?? (magic?.kind === 'help' ? '' : magic?.argument);
-  const body = magic && !INERT_BODY.test(magic.name) ? magic.body : '';
-  return [...strings, argument ?? '', body].filter(Boolean);
+/** Python that the statement holds as text, and hands to an interpreter. */
+function innerCode({ magic }: Statement, calls: Call[], commands: Command[]): string[] {
+  return [
+    /^python[23]?$/.test(magic?.name ?? '') ? magic!.body : '',
+    ...calls.map(({ callee, args }) => (callee === 'exec' ? args[0]?.strings.join('') : '')),
+    ...commands.map(command => (/^python/.test(command.text) ? option(command, /^-c$/) : ''))
+  ].flatMap(code => code || []);
 }
 
 /** What a statement may do by itself, apart from the notebook's functions that it uses. */
-export const statementHazards = perStatement((statement): HazardKind[] => {
-  const { magic, shell, assignments, certainty } = statement;
-  const texts = textsOf(statement);
-  const calls = [...statement.calls, ...texts.flatMap(text => guessCalls(text))];
+export function statementHazards(statement: Statement, names = new Names()): HazardKind[] {
+  const calls = names.resolveCalls(statement.calls);
+  const commands = commandsOf(statement, calls, names);
   const found = new Set([
-    ...calls.flatMap(callHazards),
-    ...(shell ? shellHazards(shell) : []),
-    ...(magic ? magicHazards(magic) : [])
+    ...calls.flatMap(call => callHazards(call, names)),
+    ...commands.flatMap(commandHazards),
+    ...magicHazards(statement)
   ]);
-  if (texts.some(text => SQL_DELETE.test(text))) {
-    found.add('deletes');
+  for (const code of innerCode(statement, calls, commands)) {
+    const inside = new Names(names);
+    for (const inner of statementsOf(code)) {
+      statementHazards(inner, inside).forEach(
+        kind => kind === 'resets-variables' || found.add(kind)
+      );
+      inside.learn(inner);
+    }
   }
-  if (
-    assignments.some(({ target, value }) => /\bdownload$/.test(target) && value?.literal === true)
-  ) {
-    found.add('downloads');
+  if (calls.some(launches) && !commands.length) {
+    found.add('runs-a-script');
   }
-  if (changesCudaVariable(statement, calls, texts)) {
+  if (asksToOverwrite(statement)) {
+    found.add('unzips');
+  }
+  if (changesCudaVariable(statement, calls, names)) {
     found.add('resets-variables');
   }
-  if (certainty === 'unread') {
+  if (statement.certainty === 'unread') {
     found.add('unread');
   }
   return HAZARD_KINDS.filter(kind => found.has(kind));
-});
+}

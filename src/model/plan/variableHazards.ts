@@ -1,12 +1,12 @@
-// Whether a statement may undo the CUDA variables that a replay starts with.
+// Whether a statement may undo the CUDA variables that a replay starts with. A shell cannot: what
+// it sets ends with it.
 import type { Call, Statement, Value } from '../../source/types.js';
+import type { Names } from './names.js';
 
-const SET_IN_TEXT = /\bCUDA_(?:LAUNCH_BLOCKING(?!\W{1,8}1\b)|VISIBLE_DEVICES)\W{0,4}[=\s]/;
-const REMOVES = /environ\.pop$|\bunsetenv$/;
-const ONLY_READS = /\b(?:get|getenv|print)$/;
+const ENV_ARGUMENT = /^(\w+)(?: *= *| +)(.*)/;
 
 /** A null value removes the variable. */
-function changes(name: Value['literal'], value: Value | null): boolean {
+function changes(name: Value['literal'], value: Pick<Value, 'literal'> | null): boolean {
   if (typeof name !== 'string') {
     return false;
   }
@@ -16,28 +16,41 @@ function changes(name: Value['literal'], value: Value | null): boolean {
   return value ? name === 'CUDA_VISIBLE_DEVICES' : name.startsWith('CUDA_');
 }
 
-function callChanges({ callee, args: [first, second], keywords }: Call): boolean {
-  if (REMOVES.test(callee)) {
+function callChanges(call: Call, { entries }: Statement, names: Names): boolean {
+  const { callee, args, keywords } = call;
+  const [first, second] = args;
+  if (/environ\.pop$|\bunsetenv$/.test(callee)) {
     return changes(first?.literal, null);
   }
-  return (
-    (second !== undefined && !ONLY_READS.test(callee) && changes(first!.literal, second)) ||
-    keywords.some(({ name, value }) => changes(name, value))
-  );
+  if (/environ\.update$/.test(callee)) {
+    const held = ['CUDA_LAUNCH_BLOCKING', 'CUDA_VISIBLE_DEVICES'].some(name => {
+      const value = names.get(`${first?.name}.${name}`);
+      return value && changes(name, value);
+    });
+    return (
+      held ||
+      entries.some(({ key, value }) => changes(key, value)) ||
+      keywords.some(({ name, value }) => changes(name, value))
+    );
+  }
+  const sets = /environ\.setdefault$|\bputenv$/.test(callee);
+  return /environ\.clear$/.test(callee) || (sets && changes(first?.literal, second ?? null));
 }
 
-/** `texts` are the statement's commands and strings, and `calls` include those inside them. */
+/** `calls` are the statement's calls, resolved. */
 export function changesCudaVariable(
-  { assignments, entries }: Statement,
+  statement: Statement,
   calls: readonly Call[],
-  texts: readonly string[]
+  names: Names
 ): boolean {
+  const { assignments, magic } = statement;
+  const set = magic && /^(?:set_)?env$/.test(magic.name) && ENV_ARGUMENT.exec(magic.argument);
   return (
-    assignments.some(({ target, key, value }) =>
-      changes(key ? key.literal : target.split('.').at(-1), value)
+    Boolean(set && changes(set[1], { literal: set[2] })) ||
+    assignments.some(
+      ({ target, key, value }) =>
+        /\benviron$/.test(names.resolve(target)) && changes(key?.literal, value)
     ) ||
-    entries.some(({ key, value }) => changes(key, value)) ||
-    calls.some(callChanges) ||
-    texts.some(text => SET_IN_TEXT.test(text))
+    calls.some(call => callChanges(call, statement, names))
   );
 }

@@ -50,17 +50,43 @@ test('a call has its arguments, with the values of literals', () => {
     callee: 'a.b',
     deferred: false,
     args: [
-      { text: `'x\\n' r'\\n'`, literal: 'x\n\\n', strings: ['x\n\\n'] },
-      { text: '-1_0', literal: -10, strings: [] },
-      { text: 'c.d', name: 'c.d', strings: [] },
-      { text: 'f"{e}/g"', strings: ['{e}/g'] },
-      { text: '*h', strings: [] }
+      {
+        text: `'x\\n' r'\\n'`,
+        literal: 'x\n\\n',
+        strings: ['x\n\\n'],
+        parts: [{ kind: 'string', text: 'x\n\\n' }]
+      },
+      { text: '-1_0', literal: -10, strings: [], parts: [] },
+      { text: 'c.d', name: 'c.d', strings: [], parts: [{ kind: 'name', text: 'c.d' }] },
+      {
+        text: 'f"{e}/g"',
+        strings: ['{e}/g'],
+        parts: [
+          { kind: 'string', text: '{e}/g' },
+          { kind: 'field', text: 'e' }
+        ]
+      },
+      { text: '*h', strings: [], parts: [{ kind: 'name', text: 'h' }] }
     ],
     keywords: [
-      { name: 'k', value: { text: 'True', literal: true, strings: [] } },
-      { name: 'n', value: { text: 'None', literal: null, strings: [] } }
+      { name: 'k', value: { text: 'True', literal: true, strings: [], parts: [] } },
+      { name: 'n', value: { text: 'None', literal: null, strings: [], parts: [] } }
     ]
   });
+});
+
+test('the parts of a statement, and the parameters of a function', () => {
+  const [header, body] = readCell('def f(a, b: str = "x"):\n  c = g.h(cfg["out"], k=a[0])');
+  expect(header).toMatchObject({
+    declares: ['f', 'a', 'b'],
+    defaults: [{ name: 'b', value: { literal: 'x' } }]
+  });
+  expect(body!.declares).toEqual(['c']);
+  expect(body!.parts.map(({ kind, text }) => `${kind} ${text}`)).toEqual([
+    'callee g.h',
+    'name cfg.out',
+    'name a'
+  ]);
 });
 
 test('a callee that hangs on an expression starts with a dot', () => {

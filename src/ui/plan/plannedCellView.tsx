@@ -1,7 +1,8 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React, { useId } from 'react';
-import { isDestructive, type HazardKind } from '../../model/plan/hazards.js';
-import type { PlannedCell } from '../../model/plan/plan.js';
+import { needsChoice, type Hazard, type HazardKind } from '../../model/plan/hazardKinds.js';
+import { headlineOf } from '../../model/plan/headline.js';
+import { withRepeats, type PlannedCell } from '../../model/plan/plan.js';
 import { locate } from '../../steps/places.js';
 import { formatDuration } from '../common/duration.js';
 import { useDocument, useHost } from '../common/scope.js';
@@ -11,15 +12,19 @@ const NAMES_SHOWN = 6;
 
 function hazardLabels(trans: TranslationBundle): Record<HazardKind, string> {
   return {
-    deletes: trans.__('Deletes'),
-    writes: trans.__('Writes'),
     uploads: trans.__('Uploads'),
+    'deletes-remotely': trans.__('Deletes on another machine'),
+    'changes-a-database': trans.__('Changes a database'),
+    sends: trans.__('Sends'),
+    'submits-a-job': trans.__('Submits a job'),
+    'starts-a-tracked-run': trans.__('Starts a new tracked run'),
+    unzips: trans.__('Unzips only the files that are missing'),
     installs: trans.__('Installs'),
     downloads: trans.__('Downloads'),
     'waits-for-input': trans.__('Waits for input'),
     'resets-variables': trans.__('Changes a CUDA variable'),
-    'runs-a-script': trans.__('Runs a script, which may write'),
-    unread: trans.__('Too long to check, and may write'),
+    'runs-a-script': trans.__('Runs a script'),
+    unread: trans.__('Too long to check, and may upload'),
     failed: trans.__('Failed last time'),
     interrupted: trans.__('Was interrupted, and may not end by itself')
   };
@@ -30,9 +35,11 @@ interface Props {
   /** Names that later cells will lack if this one is skipped. */
   missing: string[];
   choose: (run: boolean) => void;
+  /** Takes the cell with its downloads and installs put back in, or left out again. */
+  change?: (cell: PlannedCell) => void;
 }
 
-export function PlannedCellView({ cell, missing, choose }: Props): React.JSX.Element {
+export function PlannedCellView({ cell, missing, choose, change }: Props): React.JSX.Element {
   const [host, document, group] = [useHost(), useDocument(), useId()];
   const { trans } = host;
   const located = locate(host, document, { ...cell, line: null });
@@ -44,15 +51,18 @@ export function PlannedCellView({ cell, missing, choose }: Props): React.JSX.Ele
       : trans.__('Other code');
   const unchanged = here && located.cell.model.sharedModel.getSource() === cell.source;
   const labels = hazardLabels(trans);
-  const destructive = cell.hazards.filter(isDestructive);
-  const hazards = [...destructive, ...cell.hazards.filter(hazard => !isDestructive(hazard))];
+  const skips = cell.shortened === undefined ? cell.run === false : cell.code === cell.shortened;
+  const labelOf = ({ kind, done }: Hazard) =>
+    done && skips ? trans.__('Skipped, as it ran before') : labels[kind];
+  const lasting = cell.hazards.filter(needsChoice);
+  const hazards = [...lasting, ...cell.hazards.filter(hazard => !needsChoice(hazard))];
   return (
     <li
       className={`jp-CudaTriage-plannedCell${cell.run === null ? ' jp-mod-undecided' : ''}`}
       aria-label={name}
     >
       <label>
-        {!destructive.length && (
+        {!lasting.length && (
           <input
             type="checkbox"
             checked={cell.run === true}
@@ -62,7 +72,7 @@ export function PlannedCellView({ cell, missing, choose }: Props): React.JSX.Ele
         <b>{name}</b>
         <span>{cell.duration !== null && formatDuration(cell.duration, trans)}</span>
       </label>
-      <code title={cell.source.slice(0, 2000)}>{cell.source.trim().split('\n')[0]}</code>
+      <code title={cell.source.slice(0, 2000)}>{headlineOf(cell.source)}</code>
       {!unchanged && (
         <details>
           <summary>
@@ -73,12 +83,12 @@ export function PlannedCellView({ cell, missing, choose }: Props): React.JSX.Ele
           <pre className="jp-CudaTriage-quote">{cell.source}</pre>
         </details>
       )}
-      {hazards.slice(0, HAZARDS_SHOWN).map(({ kind, text }) => (
-        <div key={kind + text} className="jp-CudaTriage-fact">
-          {labels[kind]}
-          {text && (
+      {hazards.slice(0, HAZARDS_SHOWN).map(hazard => (
+        <div key={hazard.kind + hazard.text} className="jp-CudaTriage-fact">
+          {labelOf(hazard)}
+          {hazard.text && (
             <>
-              : <code>{text.slice(0, 200)}</code>
+              : <code>{hazard.text.slice(0, 200)}</code>
             </>
           )}
         </div>
@@ -86,7 +96,17 @@ export function PlannedCellView({ cell, missing, choose }: Props): React.JSX.Ele
       {hazards.length > HAZARDS_SHOWN && (
         <div>{trans.__('And %1 more such lines.', hazards.length - HAZARDS_SHOWN)}</div>
       )}
-      {destructive.length > 0 && (
+      {change && cell.shortened !== undefined && cell.run !== false && (
+        <label>
+          <input
+            type="checkbox"
+            checked={!skips}
+            onChange={event => change(withRepeats(cell, event.target.checked))}
+          />
+          {trans.__('Download or install again')}
+        </label>
+      )}
+      {lasting.length > 0 && (
         <div role="radiogroup" aria-label={name} className="jp-CudaTriage-choice">
           {[false, true].map(run => (
             <label key={String(run)}>
