@@ -8,6 +8,14 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, '\uFFFD');
 }
 
+/** JSON that is as safe to print, and parses to the same value. */
+export function printableJson(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+  );
+}
+
 function indent(text: string, spaces: number): string {
   return text.replace(/^/gm, ' '.repeat(spaces));
 }

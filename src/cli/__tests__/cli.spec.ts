@@ -143,3 +143,10 @@ test('out of memory gets the verdict that the panel gives', () => {
     'RuntimeError: CUDA out of memory. Tried to allocate 2.00 GiB (GPU 0; 16.00 GiB total capacity; 8.00 GiB already allocated; 1.00 GiB free; 14.10 GiB reserved in total by PyTorch)';
   expect(run(['-'], message).stdout).toMatch(/Probably fragmentation.*expandable_segments:True/);
 });
+
+test('JSON escapes what would drive a terminal or turn text round', () => {
+  const name = file('a\u202E\u009B.log', `${MESSAGE} \u202Ex\u2066\u009B\u007F\n`);
+  const { stdout, answers } = run(['--json', name, 'missing\u202E']);
+  expect(stdout).not.toMatch(/[^\P{Cc}\n]|\p{Bidi_Control}/u);
+  expect(answers()).toMatchObject([{ file: name }, { file: 'missing\u202E' }]);
+});

@@ -1,10 +1,12 @@
 // Reports are always in English, because they are meant for public forums.
 import { nullTranslator } from '@jupyterlab/translation';
+import { stripAnsi } from '../../diagnosis/scan/ansi.js';
 import type { Evidence } from '../../diagnosis/types.js';
 import type { GpuSurvey } from '../../protocol/gpuSurvey.js';
 import type { Versions } from '../../protocol/setupFacts.js';
+import { lineText } from '../currentLine.js';
 import { leadUp } from '../history.js';
-import type { Attempt, Incident, Investigation } from '../investigation.js';
+import type { Attempt, Incident, Investigation, Place } from '../investigation.js';
 import { attemptsOn } from '../tried.js';
 import { verdictText } from '../verdictText.js';
 import { redact, type Identity } from './redact.js';
@@ -16,9 +18,12 @@ export interface ReportInput {
   versions: Versions | null;
   survey: GpuSurvey | null;
   withSource: boolean;
+  /** Where a cell stands in its notebook, counted from 1. Null if it is no longer there. */
+  cellNumber: (place: Place) => number | null;
 }
 
 const [TRACEBACK_HEAD, TRACEBACK_TAIL] = [25, 45];
+const QUOTED_LINE = 200;
 const trans = nullTranslator.load('jupyterlab_cuda_triage');
 /** Joins the sections while they are redacted. NUL is removed from their text, so it is unique. */
 const SEPARATOR = '\n\0\n';
@@ -30,6 +35,12 @@ function fenced(text: string, language = 'text'): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
+/** Without what would drive a terminal, or reorder or hide the text around it. */
+function plain(text: string): string {
+  const lines = stripAnsi(text).replace(/\r\n?|[\u2028\u2029]/g, '\n');
+  return lines.replace(/[^\P{Cc}\n\t]|[\p{Bidi_Control}\u200B\uFEFF]/gu, '');
+}
+
 function trimmed(traceback: string): string {
   const lines = traceback.split('\n').filter(line => line.trim());
   const left = lines.length - TRACEBACK_HEAD - TRACEBACK_TAIL;
@@ -39,10 +50,33 @@ function trimmed(traceback: string): string {
 
 const counted = ({ text, count }: Evidence) => (count > 1 ? `${text} [${count} times]` : text);
 
-function tried(attempt: Attempt): string {
+/** As in "cell 2, line 3: loss.backward()". */
+function placeText(place: Place, { cellNumber }: ReportInput): string {
+  const number = cellNumber(place);
+  const cell = number === null ? 'a cell that is not in the notebook' : `cell ${number}`;
+  const quoted = lineText(place);
+  // Half of a secret would not be recognised, so a long line is left out whole.
+  const code = quoted.length > QUOTED_LINE ? '' : `: ${quoted}`;
+  return place.line === null ? `${cell}, at no known line` : `${cell}, line ${place.line}${code}`;
+}
+
+function where({ place, death, findings }: Incident, input: ReportInput): string[] {
+  const frame = findings[0].frames.at(-1);
+  return [
+    `${death ? 'The kernel died in' : 'Reported in'} ${placeText(place, input)}`,
+    frame?.file ? `Inside ${frame.file}, line ${frame.line}` : ''
+  ];
+}
+
+function tried(attempt: Attempt, input: ReportInput): string[] {
   const { modes, replay } = attempt;
   const outcome = replay ? verdictText(attempt, replay, trans) : 'No replay.';
-  return `${modes.join(' + ')}: ${outcome}${replay?.error ? ` (${replay.error.message})` : ''}`;
+  const { error, forward } = replay ?? {};
+  return [
+    `${modes.join(' + ')}: ${outcome}`,
+    ...(error ? [`  ${error.message}`, `  Raised in ${placeText(error.place, input)}`] : []),
+    forward ? `  The forward call is in ${placeText(forward, input)}` : ''
+  ];
 }
 
 function shapes(snapshot: Incident['snapshot']): string[] {
@@ -79,12 +113,18 @@ function sections(input: ReportInput): [title: string, lines: string[], language
       'First error',
       [
         first.execution.error ?? '',
-        first.death ? `The kernel died. Exit status: ${first.death.exit ?? 'unknown'}` : ''
+        first.death ? `The kernel died. Exit status: ${first.death.exit ?? 'unknown'}` : '',
+        ...where(first.id === incident.id ? incident : first, input)
       ]
     ],
+    [
+      'After the latest replay',
+      first.id === incident.id ? [] : [incident.execution.error ?? '', ...where(incident, input)]
+    ],
+    ['Stack at the crash, innermost first', logs.findLast(log => log.stack?.length)?.stack ?? []],
     ['Traceback', [trimmed(incident.traceback || first.traceback)]],
     ['Messages', incident.findings.flatMap(({ evidence }) => evidence.map(counted))],
-    ['What was tried', attempts.map(tried)],
+    ['What was tried', attempts.flatMap(attempt => tried(attempt, input))],
     [
       'compute-sanitizer',
       (logs.findLast(log => log.reports.length)?.reports ?? []).map(({ count, ...parts }) =>
@@ -108,7 +148,7 @@ export function writeReport(input: ReportInput): string {
     }))
     .filter(({ text }) => text);
   // A name that one part gives away is removed from all of them.
-  const whole = parts.map(({ text }) => text.replaceAll('\0', '')).join(SEPARATOR);
+  const whole = parts.map(({ text }) => plain(text)).join(SEPARATOR);
   const texts = redact(whole, input.identity).split(SEPARATOR);
   const blocks = parts.map(
     ({ title, language }, index) => `### ${title}\n\n${fenced(texts[index] ?? '', language)}\n`

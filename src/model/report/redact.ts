@@ -1,4 +1,5 @@
 import escapeStringRegexp from 'escape-string-regexp';
+import { withoutSecrets } from './secrets.js';
 
 /** What identifies this user, as far as the kernel and the browser know it. */
 export interface Identity {
@@ -17,31 +18,15 @@ const NAMED_HOST = [
   /^ *(?:host|hostname) *: *(\S+)/gm,
   /^(?:\[\w+\]:)? *([\w.-]+):\d+:\d+ \[\d+\] (?:\S+ )?NCCL/gm
 ];
-const SECRET_NAME = String.raw`(?:token|secret|password|passwd|pwd|credentials?|(?:\b|_|api|access)(?:key|pass))`;
-const assigned = (pattern: string) => new RegExp(pattern.replace('NAME', SECRET_NAME), 'gi');
+/** Names of people and machines that are also words of code. */
+const CODE_WORD =
+  /^(?:max|min|sum|mean|abs|all|any|len|lin|sin|tan|pad|dim|val|var|eval|grad|norm|rand|rank|step|test|time|log|map|set|run|dev|lab|app|mark|will|may|can|ray|sam|adam|bert|bart|albert|clip|ada|tesla|titan|ampere|hopper|lambda|model|main|master|worker|runner|node|server|client|python|conda|nvidia|docker|default|dataset|work|workspace|notebook)$/i;
+/** A short name is often a piece of a longer one, as `ben` is in `ben_loss`. */
+const SHORT = /^[a-z]{3,5}$/i;
+const IN_PATH = String.raw`(?<=(?:^|[\s"'\x60=(:])(?:~|\.{0,2})[/\\][^\s"']{0,200})`;
+const AS_A_NAME = String.raw`(?<=(?:user(?:name)?|login|owner|entity|author|host(?:name)?|logged in as|run by)["']?(?: ?[:=] ?| )["']?)`;
 
-const PATTERNS: [RegExp, string][] = [
-  [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^\0]*?(?:-----END [A-Z ]*-----|(?=\n\0)|$)/g, '<secret>'],
-  [/:\/\/(?:[^\s/:]{1,200}:(?!\d+\/)\S{1,300}|[^\s/]{1,500})@[\w.-]*/g, '://<credentials>@<host>'],
-  // Signed links keep their secrets in the query.
-  [/(:\/\/[^\s?'"]{1,2000})\?[^\s'"]+/g, '$1?<query>'],
-  [/\b(Bearer|Basic) [\w.~+/=-]{12,}/g, '$1 <secret>'],
-  [
-    assigned(String.raw`(NAME["']?\]?(?:: \w+)? *[:=,] *[rbf]?)(["'])(?:(?!\2).){6,}\2`),
-    '$1$2<secret>$2'
-  ],
-  // With no quotes it may be code, as in `pad_token=tokenizer.pad_token`. Secrets have digits.
-  [
-    assigned(
-      String.raw`(NAME(?:=|: ))(?:[\w+/=!@#$%^&*-]{6,}(?![\w.[(])|(?=[^\s([]{0,99}\d)[^\s,)"']{6,})`
-    ),
-    '$1<secret>'
-  ],
-  [assigned(String.raw`((?:%env +\w{0,60}|--[\w-]{0,30})NAME +)\S+`), '$1<secret>'],
-  [
-    /\b(?:hf_|gh[pousr]_|github_pat_|glpat-|sk-|xox[abprs]-|AKIA|ASIA|AIza|eyJ)[\w.-]{16,}|\b[\da-f]{32,}\b/g,
-    '<secret>'
-  ],
+const ADDRESSES: [RegExp, string][] = [
   // An address, or a shell's prompt, but not a matrix product.
   [
     /\b[\w.+-]{1,64}@(?!self\.)[a-z][\w.-]*\.(?!weight|data)[a-z]{2,}(?![\w(]|\.\w)|\b[\w.-]{1,64}@[\w.-]+(?=:[~/])/g,
@@ -54,11 +39,29 @@ const PATTERNS: [RegExp, string][] = [
   ]
 ];
 
+function patternFor(name: string): string {
+  const text = escapeStringRegexp(name);
+  const anywhere = `(?<![a-z\\d])${text}(?![a-z])`;
+  // The name is looked for first, since looking behind at every character is slow.
+  const placed = (before: string, after: string) => `(?=${text})${before}${text}${after}`;
+  if (CODE_WORD.test(name)) {
+    return [
+      placed(
+        `(?<=[/\\\\_-])(?<!(?:packages|lib|bin)/[^\\s"']{0,200})${IN_PATH}`,
+        String.raw`(?![\w.(-])`
+      ),
+      placed(AS_A_NAME, String.raw`(?![\w(])`)
+    ].join('|');
+  }
+  return SHORT.test(name)
+    ? `${placed(`(?<![a-z\\d])${IN_PATH}`, '(?![a-z])')}|(?<![\\w.])${text}(?![a-z_(])`
+    : anywhere;
+}
+
 function without(text: string, names: readonly string[], replacement: string): string {
   const personal = [...new Set(names)].filter(name => !ANONYMOUS.test(name));
-  const any = personal.sort((a, b) => b.length - a.length).map(escapeStringRegexp);
-  const pattern = new RegExp(`(?<![a-z\\d])(?:${any.join('|')})(?![a-z])`, 'gi');
-  return any.length ? text.replace(pattern, replacement) : text;
+  const any = personal.sort((a, b) => b.length - a.length).map(patternFor);
+  return any.length ? text.replace(new RegExp(any.join('|'), 'gim'), replacement) : text;
 }
 
 /** Removes home folders, user and host names, addresses, tokens and credentials. */
@@ -67,8 +70,8 @@ export function redact(text: string, { homes, users, hosts, secrets }: Identity)
   const seenHosts = NAMED_HOST.flatMap(pattern => [...text.matchAll(pattern)].map(m => m[1]!));
   const fullNames = [...hosts, ...seenHosts];
   const shortNames = fullNames.map(host => host.split('.')[0]!).filter(name => /[a-z]/i.test(name));
-  let clean = without(text, secrets, '<secret>');
-  clean = PATTERNS.reduce((all, [pattern, instead]) => all.replace(pattern, instead), clean);
+  let clean = withoutSecrets(without(text, secrets, '<secret>'));
+  clean = ADDRESSES.reduce((all, [pattern, instead]) => all.replace(pattern, instead), clean);
   clean = without(clean, homes, '~').replace(HOME, '~');
   clean = without(clean, [...fullNames, ...shortNames], '<host>');
   return without(clean, [...users, ...seenUsers], '<user>');

@@ -1,9 +1,11 @@
 import { Clipboard } from '@jupyterlab/apputils';
 import { PageConfig } from '@jupyterlab/coreutils';
 import React, { useMemo, useState } from 'react';
+import type { Place } from '../../model/investigation.js';
 import { writeReport } from '../../model/report/markdown.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { ask, askGpus } from '../../service/questions.js';
+import { locate } from '../../steps/places.js';
 import { Button, LinkButton } from '../common/button.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { useAnswer } from '../common/useAnswer.js';
@@ -20,7 +22,8 @@ function download(markdown: string): void {
 
 /** Shows the report as the text that will be copied. */
 export function ReportView({ kernel }: { kernel: KernelService }): React.JSX.Element {
-  const [{ app, trans }, { incident }] = [useHost(), useDocument()];
+  const [host, shown] = [useHost(), useDocument()];
+  const [{ app, trans }, { incident }] = [host, shown];
   const [withSource, setWithSource] = useState(false);
   const [copied, setCopied] = useState('');
   const { value: facts } = useAnswer(askFacts, kernel);
@@ -35,9 +38,13 @@ export function ReportView({ kernel }: { kernel: KernelService }): React.JSX.Ele
       hosts: [...hosts, location.hostname],
       secrets: [token]
     };
-    const known = { versions: facts ?? null, survey: survey ?? null };
+    const cellNumber = (place: Place) => {
+      const located = locate(host, shown, place);
+      return located && located.index + 1;
+    };
+    const known = { versions: facts ?? null, survey: survey ?? null, cellNumber };
     return incident && writeReport({ investigation, incident, identity, withSource, ...known });
-  }, [facts, survey, investigation, incident, withSource, token]);
+  }, [facts, survey, investigation, incident, withSource, token, host, shown]);
   if (!markdown) {
     return <p>{trans.__('There is no CUDA failure to report.')}</p>;
   }
