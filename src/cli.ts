@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { diagnoseInput } from './cli/input.js';
-import { formatFindings, printable } from './cli/format.js';
+import { formatFindings, printable, printableJson } from './cli/format.js';
 import { toFinding } from './diagnosis/rule.js';
 
 const USAGE = `Usage: cuda-triage [--json] FILE...
@@ -21,13 +21,13 @@ async function report(file: string, json: boolean): Promise<number> {
   try {
     const found = await diagnoseInput(file);
     console.log(
-      json ? JSON.stringify({ file, findings: found.map(toFinding) }) : formatFindings(file, found)
+      json ? printableJson({ file, findings: found.map(toFinding) }) : formatFindings(file, found)
     );
     return found.length ? Status.found : Status.clean;
   } catch (failure) {
     const error = (failure as Error).message;
     if (json) {
-      console.log(JSON.stringify({ file, findings: [], error }));
+      console.log(printableJson({ file, findings: [], error }));
     } else {
       console.error(printable(`cuda-triage: ${file}: ${error}`));
     }

@@ -159,12 +159,13 @@ export function PlanView({ kernel, incident, step }: Props): React.JSX.Element {
             cell={cell}
             missing={missing[index]!}
             choose={run => setPlan({ ...plan, cells: plan.cells.with(index, { ...cell, run }) })}
+            change={changed => setPlan({ ...plan, cells: plan.cells.with(index, changed) })}
           />
         ))}
       </ol>
       <p className="jp-CudaTriage-caption">
         {trans.__(
-          'Uploads and database writes cannot be taken back, and are found only in the cells’ own text.'
+          'Uploads and database writes cannot be taken back, and are found only in the notebook’s own text.'
         )}
       </p>
     </section>

@@ -1,6 +1,7 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import { stateOf } from '../../model/blocking.js';
+import { headlineOf } from '../../model/plan/headline.js';
 import type { Progress } from '../../model/state.js';
 import { stopAttempt } from '../../service/attempt/runAttempt.js';
 import type { KernelService } from '../../service/kernelService.js';
@@ -52,7 +53,7 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
     <section>
       <h3 aria-live="polite">{status}</h3>
       <progress aria-label={status} max={replay.total} value={replay.done} />
-      <code className="jp-CudaTriage-source">{cell.source.trim().split('\n')[0]}</code>
+      <code className="jp-CudaTriage-source">{headlineOf(cell.source)}</code>
       {sessionContext.pendingInput && (
         <p className="jp-CudaTriage-notice">{trans.__('This step is waiting for your input.')}</p>
       )}
