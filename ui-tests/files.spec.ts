@@ -70,7 +70,7 @@ test('a crash puts the files back, but for one that the user has changed meanwhi
   const weights = lab.server.write('contents/crash.pt', 'trained');
   const labels = lab.server.write('contents/crash.csv', 'corrected');
   await lab.replay();
-  await expect(lab.cell(1)).toContainText('waiting\n');
+  await expect(lab.cell(1).locator('.jp-OutputArea')).toContainText('waiting');
   fs.writeFileSync(labels, 'corrected again');
   lab.server.write('contents/crash', '');
   await lab.dialog.getByRole('button').last().click();
@@ -98,7 +98,7 @@ test('a server that is restarted in mid-replay costs no file, and the panel says
   await lab.runAll();
   const weights = server.write('contents/weights.pt', 'trained');
   await lab.replay();
-  await expect(lab.cell(0).locator('.jp-CudaTriageReplayOutput')).toContainText('waiting');
+  await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
   await lab.page.goto('about:blank');
   await server.stop();
   await expect.poll(() => fs.readFileSync(weights, 'utf8')).toBe('trained');

@@ -52,7 +52,7 @@ test('a failure overnight, with the browser closed, is there as if it had been w
   const evening = new Lab(await browser.newPage(), lab.server);
   await evening.open(overnight('night'));
   await evening.startCommand('notebook:run-all-cells');
-  await expect(evening.cell(3)).toContainText('waiting');
+  await expect(evening.cell(3).locator('.jp-OutputArea')).toContainText('waiting');
   await whileAway(evening, 'night', () => evening.page.close());
 
   await lab.visit(evening.file);
@@ -76,7 +76,7 @@ test('an open panel says what it has missed, and asks only after a click', async
   await lab.openPanel();
   await expect(lab.heading('No CUDA failure so far')).toBeVisible();
   await lab.startCommand('notebook:run-all-cells');
-  await expect(lab.cell(0)).toContainText('waiting');
+  await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
   await lab.untilLayoutIsSaved();
   await whileAway(lab, 'reloading', () => page.goto('about:blank'));
   lab.requests.length = 0;
