@@ -30,6 +30,12 @@ function placeOf({ cell, line, frames }: Diagnosis): Pick<Diagnosis, 'cell' | 'l
   return { cell, line, frames };
 }
 
+/** Where some of them say that CUDA is broken, only those can prove it. */
+function isUnproven(members: Diagnosis[]): boolean {
+  const sticky = members.filter(member => member.sticky);
+  return (sticky.length ? sticky : members).every(member => member.unproven);
+}
+
 /** The advice comes from the most specific finding, and the place from the first one raised. */
 function mergeFamily(members: Diagnosis[]): Diagnosis {
   const errors = members.filter(member => member.severity === 'error');
@@ -43,6 +49,7 @@ function mergeFamily(members: Diagnosis[]): Diagnosis {
     raised: first.raised,
     subprocess: first.subprocess,
     sticky: members.some(member => member.sticky),
+    unproven: isUnproven(members),
     hint: members.every(member => member.hint),
     rank: deciding.find(member => member.rank !== null)?.rank ?? null,
     memory: [first, ...ranked].find(member => member.memory?.total)?.memory ?? ranked[0]!.memory,
@@ -64,12 +71,13 @@ function standingIn(cause: Diagnosis, effect: Diagnosis): Diagnosis {
     raised: effect.raised,
     subprocess: effect.subprocess,
     sticky: cause.sticky || effect.sticky,
+    unproven: isUnproven([cause, effect]),
     rank: cause.rank ?? effect.rank
   };
 }
 
-function weight(diagnosis: Diagnosis): number {
-  return diagnosis.severity === 'warning' ? 0 : diagnosis.raised ? 2 : 1;
+function weight({ severity, raised, unproven }: Diagnosis): number {
+  return severity === 'warning' ? 0 : !raised ? 1 : unproven ? 2 : 3;
 }
 
 /**

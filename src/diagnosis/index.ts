@@ -24,7 +24,7 @@ export function diagnose(input: string | readonly Output[] | Notebook): Finding[
     return diagnoseText(input).map(toFinding);
   }
   if (Array.isArray(input)) {
-    return arrange(scanOutputs(input)).map(toFinding);
+    return arrange(scanOutputs(input, '', 'log')).map(toFinding);
   }
   if (!Array.isArray((input as Partial<Notebook> | null)?.cells)) {
     throw new TypeError('diagnose takes a string, an array of cell outputs, or a notebook.');

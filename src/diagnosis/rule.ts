@@ -1,5 +1,6 @@
 import type { MemoryFigures } from './memoryFigures.js';
 import type { Phrase } from './phrase.js';
+import type { Voice } from './printed/voice.js';
 import type { Cause, Check, Family, Finding, Snippet } from './types.js';
 
 /** What helps with a failure. The steps decide from it which of them are due. */
@@ -74,8 +75,12 @@ export interface Diagnosis extends Finding {
   explains: readonly Family[];
   /** The position of its variant in the rule. Within a family, the lowest gives the advice. */
   precedence: number;
-  /** It ended the cell or the program, and was not only printed. */
+  /** It has the form of an exception. `unproven` says whether that was only printed. */
   raised: boolean;
+  /** How it was printed, if it comes from what a cell printed. */
+  voice?: Voice;
+  /** Only printed text says so, and that may not have come from this kernel. */
+  unproven?: boolean;
   hint: boolean;
   /** It happened in a process that the kernel started. */
   subprocess: boolean;

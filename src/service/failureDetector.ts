@@ -12,6 +12,8 @@ interface Scan {
   scanner: OutputScanner;
   traceback: string;
   stale: boolean;
+  /** What was last reported, as JSON. */
+  reported: string;
 }
 
 /** Scans each execution's output, and reports all that it shows whenever there is more. */
@@ -33,6 +35,14 @@ export class FailureDetector {
     }
   }
 
+  /** A failure that a cell printed and might have got over is reported only when the cell ends. */
+  end(execution: Execution): void {
+    const scan = this._scans.get(execution.id);
+    if (scan) {
+      this._judge(Object.assign(scan, { execution, stale: true }));
+    }
+  }
+
   flush(): void {
     clearTimeout(this._timer);
     this._timer = undefined;
@@ -45,9 +55,13 @@ export class FailureDetector {
   }
 
   private _judge(scan: Scan): void {
-    const found = scan.stale ? scan.scanner.diagnoses() : [];
+    const running = scan.execution.outcome === 'running';
+    const found = scan.stale ? scan.scanner.diagnoses({ running }) : [];
+    const news = JSON.stringify(found);
     scan.stale = false;
-    if (found.length) {
+    // A thread can go on printing under an old cell, and that must not bring its failure back.
+    if (found.length && news !== scan.reported) {
+      scan.reported = news;
       this._report({ execution: scan.execution, found, traceback: scan.traceback });
     }
   }
@@ -62,7 +76,8 @@ export class FailureDetector {
       execution,
       scanner: new OutputScanner(execution.source),
       traceback: '',
-      stale: true
+      stale: true,
+      reported: ''
     };
     this._scans.set(execution.id, scan);
     return scan;

@@ -1,4 +1,4 @@
-import type { Sighting } from './matchers.js';
+import { isSticky, type Sighting } from './matchers.js';
 import { readMemory } from '../memoryFigures.js';
 import { composed, translatable, type Phrase } from '../phrase.js';
 import type { Diagnosis } from '../rule.js';
@@ -27,7 +27,7 @@ function details({ rule, variant, context }: Sighting): Phrase[] {
 
 /** Puts a rule's advice and what the text says together. */
 export function explain(sighting: Sighting, passage: Passage, following: string): Diagnosis {
-  const { rule, variant, warning, raised, message, context } = sighting;
+  const { rule, variant, warning, raised, message, context, voice } = sighting;
   const advice = { ...rule, ...variant };
   const above = passage.above();
   const child = CHILD_PROCESS.exec(
@@ -39,7 +39,7 @@ export function explain(sighting: Sighting, passage: Passage, following: string)
   return {
     family: rule.family,
     cause: advice.cause ?? null,
-    sticky: !warning && (advice.sticky ?? sighting.code?.sticky ?? false),
+    sticky: isSticky(sighting),
     cell: null,
     line: null,
     rank: passage.head.rank ?? (child?.[1] ? Number(child[1]) : null),
@@ -57,6 +57,7 @@ export function explain(sighting: Sighting, passage: Passage, following: string)
     explains: advice.explains ?? [],
     precedence: rule.variants.indexOf(variant),
     raised,
+    ...(voice && { voice }),
     hint: warning && variant.level === 'hint',
     subprocess: child !== null,
     frames: raised ? userFrames(lastTraceback(above)) : [],

@@ -1,4 +1,5 @@
 import { ERROR_CODE_CUES, readErrorCode, type ErrorCode } from '../errorCodes.js';
+import type { Voice } from '../printed/voice.js';
 import type { Rule, Variant } from '../rule.js';
 import { RULES } from '../rules/index.js';
 import { cuesOf, requiredPhrases } from './cues.js';
@@ -12,10 +13,22 @@ export interface Sighting {
   variant: Variant;
   code?: ErrorCode;
   message: string;
+  /** The words that were recognised, and what their line has before and after them. */
+  matched: string;
+  lead: string;
+  trail: string;
+  /** False where they lie in another line of the message, which is sighted by itself too. */
+  inLine: boolean;
   /** The message with the lines around it. */
   context: string;
   warning: boolean;
   raised: boolean;
+  /** Only where the text is what a cell printed. */
+  voice?: Voice;
+}
+
+export function isSticky({ rule, variant, code, warning }: Sighting): boolean {
+  return !warning && (variant.sticky ?? rule.sticky ?? code?.sticky ?? false);
 }
 
 export type Matcher = (passage: Passage) => Sighting | null;
@@ -23,8 +36,9 @@ export type Matcher = (passage: Passage) => Sighting | null;
 /** Other accelerators copy CUDA's wording. */
 const OTHER_HARDWARE =
   /\b(?:HIP|ROCm|XPU|NPU|MLU|MUSA|HPU|DML|OpenCL|Vulkan|SYCL)\b|\bhip[A-Z]|\bMPS (?:backend|device|framework)|\b(?:xpu|npu|mps|hpu|xla):\d|\bmiopen|\b(?:roc|hip)blas/i;
+/** PyTorch's out-of-memory message ends in advice, which says nothing about the line after it. */
 const ADVICE =
-  /\b(?:if you (?:get|see|encounter|experience|run into|hit|face|have)|in case of|to (?:avoid|prevent)|(?:may|might|can|could) (?:cause|lead|result|see|get|trigger)|(?:tip|how to fix))\b/i;
+  /\b(?:if you (?:get|see|encounter|experience|run into|hit|face|have)|in case of|to (?:avoid(?! fragmentation)|prevent)|(?:may|might|can|could) (?:cause|lead|result|see|get|trigger)|(?:tip|how to fix))\b/i;
 const WARNING =
   /Warning\b|\bWARN(?:ING)?\b|\bwarning:|(?:^|[\s[])[WI](?:\d{4} |\d{0,4} \S+:\d+\]|:onnx| tensorflow| external)|\bINFO\b|\[[WI]\]|failed call to cuInit/;
 
@@ -64,7 +78,13 @@ function sight(
   }
   const logged = `${passage.head.raw.slice(0, 100).split(text.slice(span.start, span.start + 12))[0]} ${lead}`;
   const warning = !raised && (variant.level !== undefined || WARNING.test(logged));
-  return { rule, variant, message, context: text, warning, raised };
+  const words = {
+    matched: text.slice(span.start, span.end),
+    lead: span.start < reading.start ? lead : text.slice(reading.start, span.start),
+    trail: text.slice(span.end, Math.max(reading.end, span.end)),
+    inLine: span.start < reading.end && span.end > reading.start
+  };
+  return { rule, variant, message, ...words, context: text, warning, raised };
 }
 
 function patternMatcher(rule: Rule, variant: Variant, pattern: RegExp): Matcher {

@@ -1,3 +1,5 @@
+import { listenerFor } from '../printed/voice.js';
+import { weigh } from '../printed/weigh.js';
 import type { Diagnosis } from '../rule.js';
 import { inSubprocess, startsProgram } from './subprocess.js';
 import { stripAnsi } from './ansi.js';
@@ -9,6 +11,14 @@ import type { Output } from '../types.js';
 
 /** Widget callbacks can fail any number of times under one request. */
 const MAX_RAISED = 50;
+
+const DRAWN_TRACEBACK = /─ Traceback \(most recent call last\) ─/;
+
+/**
+ * In a `log`, printed text is all there is, so each failure in it counts. In a `cell` it is weaker
+ * than a raised error, and data, documentation and handled failures are left out.
+ */
+export type ReadAs = 'cell' | 'log';
 
 /** The notebook format keeps text as a string or as a list of lines. */
 export function joined(text: unknown, separator = ''): string {
@@ -41,34 +51,51 @@ export class OutputScanner {
   private readonly _streams = new Map<unknown, TextScanner>();
   private readonly _raised: Diagnosis[] = [];
 
-  constructor(private readonly _source = '') {}
+  constructor(
+    private readonly _source = '',
+    private readonly _readAs: ReadAs = 'cell'
+  ) {}
 
   push(output: Output): void {
     if (output.output_type === 'stream') {
-      const scanner = this._streams.get(output.name) ?? new TextScanner();
-      this._streams.set(output.name, scanner);
-      scanner.push(joined(output.text));
+      this._print(output.name, joined(output.text));
       return;
     }
     const traceback = tracebackOf(output);
-    if (traceback && this._raised.length < MAX_RAISED) {
+    // Any cell can display a traceback. If it failed, its reply brings the error too.
+    const displayed = this._readAs === 'cell' && output.output_type === 'display_data';
+    if (traceback && displayed && !DRAWN_TRACEBACK.test(traceback)) {
+      this._print(output.output_type, `${traceback}\n`);
+    } else if (traceback && this._raised.length < MAX_RAISED) {
       const scanner = new TextScanner();
       scanner.push(traceback);
-      this._raised.push(...scanner.diagnoses().map(found => this._placed(found, traceback)));
+      const placed = scanner.diagnoses().map(found => this._placed(found, traceback));
+      this._raised.push(...placed.map(found => ({ ...found, unproven: displayed })));
     }
   }
 
   /** What was printed, then what was raised. Not yet arranged. */
-  diagnoses(): Diagnosis[] {
+  diagnoses({ running = false } = {}): Diagnosis[] {
     const elsewhere = startsProgram(this._source) && !this._raised.some(found => !found.subprocess);
-    const printed = [...this._streams.values()]
-      .flatMap(scanner => scanner.diagnoses())
-      .map(found => ({ ...found, subprocess: found.subprocess || elsewhere }));
+    const seen = [...this._streams.values()].flatMap(scanner => scanner.diagnoses());
+    const cell = { source: this._source, running, raised: this._raised.length > 0 };
+    const printed = (this._readAs === 'cell' ? weigh(seen, cell) : seen).map(found => ({
+      ...found,
+      subprocess: found.subprocess || elsewhere
+    }));
     const all = [...printed, ...this._raised];
     // Assertion lines do not say which process printed them. The error that follows does.
     const onlyChildren =
       all.some(found => found.raised) && all.every(found => found.subprocess || !found.raised);
     return all.map(found => (found.subprocess || onlyChildren ? inSubprocess(found) : found));
+  }
+
+  private _print(stream: unknown, text: string): void {
+    const scanner =
+      this._streams.get(stream) ??
+      new TextScanner(this._readAs === 'cell' ? listenerFor(this._source, stream) : undefined);
+    this._streams.set(stream, scanner);
+    scanner.push(text);
   }
 
   private _placed(found: Diagnosis, traceback: string): Diagnosis {

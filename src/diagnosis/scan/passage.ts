@@ -42,12 +42,12 @@ export class Passage {
   readonly lead: number = 0;
 
   constructor(
-    private readonly _before: string,
+    readonly before: string,
     raw: string,
-    after: string
+    readonly after: string
   ) {
     this.head = this.line = readLine(raw);
-    const earlier = this._ofThisRank(_before.slice(-1500)).slice(-LINES_BEFORE);
+    const earlier = this._ofThisRank(before.slice(-1500)).slice(-LINES_BEFORE);
     const lines = [...earlier, this.line, ...this._ofThisRank(after).slice(0, LINES_AFTER)];
     const quoted = lines.map((_, index) => isQuotation(lines, index));
     const own = earlier.length;
@@ -72,7 +72,7 @@ export class Passage {
       last++;
     }
     this.head = lines[first]!;
-    this.lead = first < own ? _before.length - _before.lastIndexOf(this.head.raw) : 0;
+    this.lead = first < own ? before.length - before.lastIndexOf(this.head.raw) : 0;
     const read = (joint: string): Reading => {
       const parts = lines.map((line, index) =>
         quoted[index] ? '\n' : line.text + (continues(index + 1) ? joint : ' ')
@@ -92,7 +92,7 @@ export class Passage {
 
   /** The lines above the candidate, as far back as they were kept. */
   above(): Line[] {
-    return this._ofThisRank(this._before);
+    return this._ofThisRank(this.before);
   }
 
   /** Ranks write over each other, and only this rank's lines are context. */

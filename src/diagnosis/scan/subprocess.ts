@@ -6,10 +6,15 @@ const HOUSEKEEPING =
   /^(?:pip3?|uv pip|conda|mamba|apt(?:-get)?|nvidia-smi|ls|pwd|mkdir|rm|cp|mv|wget|curl|unzip|tar|git|echo|export|set|free|df)\b[^&;|]*$/;
 const OTHER_LAUNCH = /^\s*%%(?:bash|sh|script|python3?)\b|\bsubprocess\.\w+\(|\bos\.system\(/;
 
+export function shellEscapes(source: string): string[] {
+  return [...source.matchAll(SHELL_ESCAPE)].map(match => match[1]!);
+}
+
 /** Whether a cell runs a program that could be what printed a CUDA failure. */
 export function startsProgram(source: string): boolean {
-  const commands = [...source.matchAll(SHELL_ESCAPE)].map(match => match[1]!);
-  return OTHER_LAUNCH.test(source) || commands.some(command => !HOUSEKEEPING.test(command));
+  return (
+    OTHER_LAUNCH.test(source) || shellEscapes(source).some(command => !HOUSEKEEPING.test(command))
+  );
 }
 
 /** The same failure, with advice for a process that is not the kernel. */

@@ -19,8 +19,19 @@ export class Tally {
 
   /** `position` tells messages apart, since several cues lead to the same one. */
   add(sighting: Sighting, position: number, explain: () => Diagnosis): void {
-    const { rule, variant, warning, raised } = sighting;
-    const form = warning ? 'warning' : raised ? 'raised' : 'printed';
+    const { rule, variant, warning, raised, voice } = sighting;
+    if (voice === 'handled') {
+      // The tries that failed before it are handled too.
+      this._entries = this._entries.filter(
+        ({ diagnosis }) =>
+          diagnosis.voice !== 'report' || diagnosis.family !== rule.family || diagnosis.sticky
+      );
+    }
+    // A warning opens nothing, and may still explain a later failure.
+    if (voice === 'mention' || (voice === 'handled' && !warning)) {
+      return;
+    }
+    const form = `${warning ? 'warning' : raised ? 'raised' : 'printed'} ${voice}`;
     let entry = this._entries.find(other => other.variant === variant && other.form === form);
     if (!entry) {
       // On one line, the catalogue's order decides.

@@ -1,5 +1,6 @@
 import { explain } from './explain.js';
 import { matcherFinder, type Matcher, type Sighting } from './matchers.js';
+import type { Listener } from '../printed/voice.js';
 import type { Diagnosis } from '../rule.js';
 import { Tally } from './tally.js';
 import { AnsiFilter } from './ansi.js';
@@ -47,6 +48,9 @@ export class TextScanner {
   private _rootRank: number | null = null;
   /** Thousands of threads print the same assertion. Its sightings are worked out once. */
   private _remembered = new Map<string, Candidate['tried']>();
+
+  /** With no listener, every line that holds a failure's words counts, as in a log. */
+  constructor(private readonly _listener?: Listener) {}
 
   push(text: string): void {
     // Small pieces stay in the processor's cache, and spare copies of the whole.
@@ -134,7 +138,11 @@ export class TextScanner {
         following()
       ));
     if (!candidate.tried.has(matcher)) {
-      candidate.tried.set(matcher, matcher(passage()));
+      const seen = matcher(passage());
+      candidate.tried.set(
+        matcher,
+        seen && this._listener ? { ...seen, voice: this._listener(seen, passage()) } : seen
+      );
     }
     const sighting = candidate.tried.get(matcher);
     if (sighting) {
