@@ -5,6 +5,18 @@ import { incidentOf, newIncident } from './incident.js';
 import type { Execution, Investigation } from './investigation.js';
 
 const SIGKILL = -9;
+/** A statement at the top level of a cell with which users end their kernel, to get a new one. */
+const EXITS = /^(?:import \w+; *)?(?:os\._exit\( *0+ *\)|(?:exit|quit)\(|\S*\.do_shutdown\()/m;
+const KILLS_ITSELF = /^(?:import \w+; *)?os\.kill\(os\.getpid\(\), *(?:9|signal\.SIGKILL)\)/m;
+
+/** Without the server extension there is no exit status, and only the source can tell. */
+function endedOnPurpose({ source }: Execution, exit: number | null): boolean {
+  return (
+    exit === 0 ||
+    (exit === null && EXITS.test(source)) ||
+    ((exit === null || exit === SIGKILL) && KILLS_ITSELF.test(source))
+  );
+}
 
 /** The finding for a death that left no message. It does not claim that CUDA is the cause. */
 function silentDeath(exit: number | null): Diagnosis {
@@ -38,7 +50,7 @@ function silentDeath(exit: number | null): Diagnosis {
   };
 }
 
-/** A death is an incident only if it belongs to one already, or if `gpuInvolved`. */
+/** A death is an incident only if it belongs to one already, or if `gpuInvolved`. A clean exit is none. */
 export function withDeath(
   investigation: Investigation,
   execution: Execution,
@@ -46,7 +58,9 @@ export function withDeath(
   gpuInvolved: boolean
 ): Investigation {
   const known = incidentOf(investigation, execution);
-  if (!known && !gpuInvolved) {
+  // Some libraries print their failure and then exit with 0, so that still ends its incident.
+  const clean = known?.execution.id !== execution.id && endedOnPurpose(execution, exit);
+  if (clean || (!known && !gpuInvolved)) {
     return investigation;
   }
   const ran = ranIn(investigation, execution.process);

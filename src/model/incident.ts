@@ -1,7 +1,8 @@
 import { arrange, explains } from '../diagnosis/arrange.js';
 import type { Diagnosis } from '../diagnosis/rule.js';
 import { blamedPlace } from './blamedPlace.js';
-import { ranIn, sameCell } from './history.js';
+import { brokeKernel } from './brokeKernel.js';
+import { ranIn } from './history.js';
 import {
   liveIncident,
   type Execution,
@@ -48,7 +49,7 @@ export function newIncident(
 
 /** The incident that this execution is part of, if it has one. */
 export function incidentOf({ incident }: Investigation, execution: Execution): Incident | null {
-  const poisoned = incident?.findings[0].sticky && incident.execution.process === execution.process;
+  const poisoned = brokeKernel(incident) && incident?.execution.process === execution.process;
   return poisoned || incident?.execution.id === execution.id ? incident : null;
 }
 
@@ -57,7 +58,18 @@ function belongsTo(incident: Incident, later: Incident, ran: readonly Execution[
   const [first, next] = [incident.findings[0], later.findings[0]];
   const position = ({ execution }: Incident) => ran.findLastIndex(({ id }) => id === execution.id);
   const atOnce = position(later) <= position(incident) + 1;
-  return !next.subprocess && (first.sticky || (next.sticky && atOnce && explains(next, first)));
+  const sameRun = incident.execution.id === later.execution.id;
+  // Assertion lines pass for the kernel's own until a traceback shows that they were a program's.
+  const disowned = sameRun && !first.raised && next.unproven;
+  if (next.subprocess || disowned) {
+    return false;
+  }
+  // The assertion of an error that a cell caught and printed can arrive under the next cell.
+  const proves = !sameRun && first.family === next.family && !next.raised && !next.unproven;
+  return (
+    brokeKernel(incident) ||
+    (next.sticky && atOnce && (explains(next, first) || (first.sticky && proves)))
+  );
 }
 
 function folded(incident: Incident, later: Incident): Incident {
@@ -92,21 +104,11 @@ function nextIncident(
   if (prior && belongsTo(prior, later, ran)) {
     return folded(prior, later);
   }
-  if (prior?.findings[0].sticky && prior.execution.id !== later.execution.id) {
-    // A script's failure must not hide that the kernel itself is broken.
-    return prior;
+  if (prior?.execution.id === later.execution.id) {
+    return { ...later, id: prior.id, blocking: prior.blocking, snapshot: prior.snapshot };
   }
-  const again =
-    prior?.findings[0].family === later.findings[0].family &&
-    sameCell(prior.execution, later.execution);
-  return prior && (again || prior.execution.id === later.execution.id)
-    ? {
-        ...later,
-        id: prior.id,
-        blocking: prior.blocking,
-        snapshot: prior.execution.id === later.execution.id ? prior.snapshot : null
-      }
-    : later;
+  // A script's failure must not hide that the kernel itself is broken.
+  return prior && brokeKernel(prior) ? prior : later;
 }
 
 /** Adds a failure to the investigation. The same one may come again, with more output. */

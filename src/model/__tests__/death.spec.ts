@@ -3,7 +3,7 @@ import { crashPlace } from '../crashPlace.js';
 import { withDeath } from '../death.js';
 import { ranGpuCode } from '../gpuUse.js';
 import { ranIn } from '../history.js';
-import type { Execution } from '../investigation.js';
+import { needsRestart, type Execution } from '../investigation.js';
 import { readLog } from '../kernelLog.js';
 import { withLog } from '../loggedFailure.js';
 import { compare } from '../verdict.js';
@@ -26,6 +26,35 @@ it('a death after GPU code keeps the history', () => {
   const { state } = died('crash()', -11, new Story().run('x = x.cuda()'));
   expect(state.history.map(({ source }) => source)).toEqual(['x = x.cuda()', 'crash()']);
   expect(state.incident!.death).toEqual({ exit: -11 });
+});
+
+it.each([
+  ['leave()', 0, false],
+  ['import os\nos._exit(00)', null, false],
+  ['exit()', null, false],
+  ['import os; os.kill(os.getpid(), 9)', -9, false],
+  ['os._exit(1)', 1, true],
+  ['crash()\nos._exit(0)', -11, true],
+  ['def leave():\n    os._exit(0)\ncrash()', null, true]
+])('%j with exit status %s is a crash: %s', (source, exit, crash) => {
+  expect(died(source, exit, new Story().run('x.cuda()')).state.incident !== null).toBe(crash);
+});
+
+it('leaving a broken kernel on purpose is no death of its incident', () => {
+  const story = new Story().run('x.cuda()', { raises: ASSERT });
+  expect(died('os._exit(0)', 0, story).state.incident!.death).toBeNull();
+});
+
+it('a library that prints its failure and exits with 0 has still ended the kernel', () => {
+  const story = new Story().run('f()', { prints: 'CUDA Error: out of memory\n', outcome: 'died' });
+  const { death } = withDeath(story.state, story.incident.execution, 0, true).incident!;
+  expect(death).toEqual({ exit: 0 });
+});
+
+it('the kernel’s log proves a printed error', () => {
+  const { state, incident } = new Story().run('f()', { prints: `${ASSERT}\n` });
+  const proven = withLog(state, incident.execution, logged(incident.execution, ASSERTION));
+  expect([state, proven].map(needsRestart)).toEqual([false, true]);
 });
 
 it('SIGKILL is put down to the machine’s memory', () => {

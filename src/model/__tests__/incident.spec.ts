@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { currentLine } from '../currentLine.js';
 import { isComplete, MAX_EXECUTIONS, MAX_SOURCE_CHARACTERS, ranCleanSince } from '../history.js';
 import { MAX_ECHOES } from '../incident.js';
+import { needsRestart } from '../investigation.js';
+import { opensIncident } from '../reducer.js';
 import { ASSERT, ASSERTION, Story } from './story.js';
 
 const CUBLAS = 'CUDA error: CUBLAS_STATUS_NOT_INITIALIZED';
@@ -57,6 +59,56 @@ test('a script’s failure does not hide a broken kernel', () => {
     .run('a()', { raises: ASSERT })
     .run('!python b.py', { prints: `RuntimeError: ${MEMORY}` });
   expect(incident.findings).toMatchObject([{ family: 'device-assert', sticky: true }]);
+});
+
+const ILLEGAL = 'CUDA error: an illegal memory access was encountered';
+const SCRIPT = `Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\nRuntimeError: ${ASSERT}\n`;
+
+test.each([
+  ['a raised error', { raises: ASSERT }, true],
+  ['the kernel’s assertion', { prints: ASSERTION }, true],
+  ['a printed error', { prints: `RuntimeError: ${ASSERT}\n` }, false],
+  ['a program’s assertion', { prints: ASSERTION + SCRIPT }, false],
+  ['an assertion that Ray passes on', { prints: `(Trainer pid=7) ${ASSERTION}` }, false]
+])('whether %s breaks the kernel', (_, shown, broken) => {
+  const story = new Story().run('step()', shown);
+  expect([story.incident.findings[0].sticky, needsRestart(story.state)]).toEqual([true, broken]);
+});
+
+test('an assertion stops counting once its traceback shows that it was a program’s', () => {
+  const story = new Story().run('launch()', { prints: ASSERTION });
+  story.run('launch()', { id: story.incident.id, prints: ASSERTION + SCRIPT });
+  expect(needsRestart(story.state)).toBe(false);
+});
+
+test.each([MEMORY, ASSERT, ILLEGAL])('a printed error does not swallow a later %s', raises => {
+  const story = new Story().run('a()', { prints: `RuntimeError: ${ASSERT}\n` });
+  const alone = new Story().run('b()', { raises }).incident.findings;
+  expect(story.run('b()', { raises }).incident).toMatchObject({
+    id: story.state.history.at(-1)!.id,
+    echoCount: 0,
+    findings: alone.map(({ family, sticky }) => ({ family, sticky, unproven: false }))
+  });
+});
+
+test('in one cell, a raised error comes before a printed one', () => {
+  const story = new Story().run('a()', { prints: SCRIPT, raises: MEMORY });
+  expect(story.incident.findings[0].family).toBe('out-of-memory');
+  expect(needsRestart(story.state)).toBe(false);
+});
+
+test('an assertion in the next cell proves a printed error', () => {
+  const story = new Story().run('a()', { prints: `${ASSERT}\n` }).run('b()', { prints: ASSERTION });
+  expect([story.incident.place.cellId, needsRestart(story.state)]).toEqual(['a()', true]);
+});
+
+test('a recurrence is a new incident', () => {
+  const story = new Story().run('a()', { raises: MEMORY });
+  const { kernel: before, incident } = story;
+  const failure = { execution: incident.execution, found: [], traceback: '' };
+  story.run('a()', { raises: MEMORY });
+  expect(story.incident.id).toBe(story.state.history.at(-1)!.id);
+  expect(opensIncident(before, story.kernel, { type: 'failure-seen', failure })).toBe(true);
 });
 
 test('a warning opens no incident, and is used once something fails', () => {
