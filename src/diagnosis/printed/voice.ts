@@ -52,9 +52,10 @@ function makeListener(source: string, stream: unknown): Listener {
 
   function isRemark(sighting: Sighting): boolean {
     const { matched, message, warning } = sighting;
-    const ownWords = !stderr && !launches && source.includes(matched);
-    const notice = NO_GPU_NOTICE.test(matched) && !launches && !warning && !FAILS.test(message);
-    return ownWords || notice || isInProse(sighting);
+    const ownWords = !stderr && source.includes(matched);
+    const notice = NO_GPU_NOTICE.test(matched) && !FAILS.test(message);
+    // A warning opens nothing, and may explain a later failure.
+    return (!launches && !warning && (ownWords || notice)) || isInProse(sighting);
   }
 
   return (sighting, passage) => {
