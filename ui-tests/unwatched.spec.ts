@@ -117,6 +117,8 @@ test('a replay goes on when its tab closes, and another browser gets its result'
   await expect.poll(() => fs.readFileSync(file, 'utf8')).toBe('trained');
 
   await lab.visit(first.file);
+  await expect(lab.bar).toBeVisible();
+  await lab.openPanel();
   await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();
   await lab.expectText('The error moved to its real line.', 'Before: cell 5', 'cell 4, line 2');
   await lab.expectText('Files: 1 put back, 2 new');

@@ -1,3 +1,4 @@
+import { brokeKernel } from './brokeKernel.js';
 import type { Cell, Execution, Incident, Investigation } from './investigation.js';
 
 export const MAX_EXECUTIONS = 1000;
@@ -88,7 +89,7 @@ export function ranCleanSince(
   { execution, findings }: Incident
 ): boolean {
   const latest = latestRunOf(history, execution);
-  const healthy = !findings[0].sticky || latest?.process !== execution.process;
+  const healthy = !brokeKernel({ findings }) || latest?.process !== execution.process;
   return latest?.outcome === 'ok' && latest.id !== execution.id && healthy;
 }
 

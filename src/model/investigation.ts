@@ -2,6 +2,7 @@ import type { Diagnosis, Frame } from '../diagnosis/rule.js';
 import type { SanitizerReport } from '../diagnosis/sanitizer.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
 import type { Snapshot } from '../protocol/snapshot.js';
+import { brokeKernel } from './brokeKernel.js';
 
 /** One request that a kernel ran. */
 export interface Execution {
@@ -174,5 +175,5 @@ export function unfinishedReplay({ attempts }: Investigation): Replay | null {
 }
 
 export function needsRestart(investigation: Investigation): boolean {
-  return liveIncident(investigation)?.findings[0].sticky ?? false;
+  return brokeKernel(liveIncident(investigation));
 }

@@ -1,4 +1,5 @@
 import type { StepOutcome } from '../protocol/replay.js';
+import { brokeKernel } from './brokeKernel.js';
 import { isRunOf, ranIn } from './history.js';
 import { incidentOf } from './incident.js';
 import type { Execution, Incident, Investigation } from './investigation.js';
@@ -28,13 +29,17 @@ export function endingAt(
     return { verdict: 'stopped' };
   }
   const incident = incidentOf(investigation, execution);
-  const broken = incident?.findings[0].sticky;
+  const broken = incident !== null && brokeKernel(incident);
   if (
     [execution.outcome, outcome?.outcome].includes('interrupted') ||
     execution.outcome === 'running'
   ) {
     // The cell may have broken CUDA before it was stopped, and the user must still hear of that.
     return { verdict: 'stopped', after: broken ? incident.id : null };
+  }
+  if (execution.outcome === 'died' && !incident) {
+    // The cell has ended its process on purpose.
+    return { verdict: 'stopped' };
   }
   const ran = ranIn(investigation, execution.process);
   const expected =

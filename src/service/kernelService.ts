@@ -134,6 +134,9 @@ export class KernelService implements KernelState, IDisposable {
     // After a restart that failed, the same process goes on.
     this._processIsKnown ||= execution.outcome === 'running';
     this.dispatch({ type: 'execution-changed', execution });
+    if (execution.duration !== null) {
+      void this._detector?.then(detector => detector.end(execution));
+    }
   }
 
   private _onOutput(execution: Execution, output: Output): void {

@@ -43,7 +43,7 @@ export function savedIncident(
       outputs: code && !ended.includes(outputKey(execution)) ? code.outputs.toJSON() : []
     };
   });
-  const [first, ...others] = diagnoseNotebook({ cells });
+  const [first, ...others] = diagnoseNotebook({ cells }, 'cell');
   const cell = cells[first?.cell ?? -1];
   if (!first || !cell) {
     return null;

@@ -39,7 +39,7 @@ export class Alerts {
     );
     if (!inFront) {
       concerned.forEach(opened => setBadge(opened.widget, true));
-    } else if (this.openOnFailure && !kernel.status.progress) {
+    } else if (this.openOnFailure && !kernel.status.progress?.restarts) {
       this._host.showPanel({ unasked: true });
     }
     const name = concerned[0]?.sessionContext.name ?? '';

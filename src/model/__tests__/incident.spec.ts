@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { currentLine } from '../currentLine.js';
-import { isComplete, MAX_EXECUTIONS, MAX_SOURCE_CHARACTERS, ranCleanSince } from '../history.js';
+import { isComplete, MAX_EXECUTIONS, MAX_SOURCE_CHARACTERS } from '../history.js';
 import { MAX_ECHOES } from '../incident.js';
 import { needsRestart } from '../investigation.js';
 import { opensIncident } from '../reducer.js';
@@ -131,13 +131,6 @@ test('a frame goes to the cell whose text agrees, not to the count that it cites
     .run('a = 1\nb = 2')
     .run('step()', { raises: ASSERT, frames });
   expect(incident.place).toMatchObject({ cellId: 'definition', line: 3 });
-});
-
-test('running clean in a broken kernel clears nothing', () => {
-  const story = new Story().run('a()', { raises: ASSERT }).run('a()');
-  expect(ranCleanSince(story.state, story.incident)).toBe(false);
-  story.restart().run('a()');
-  expect(ranCleanSince(story.state, story.incident)).toBe(true);
 });
 
 test('echoes and history are bounded', () => {

@@ -1,5 +1,6 @@
 import React from 'react';
 import { stateOf } from '../../model/blocking.js';
+import { brokeKernel } from '../../model/brokeKernel.js';
 import { ranCleanSince } from '../../model/history.js';
 import { isArmed } from '../../model/inForce.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
@@ -25,7 +26,7 @@ function DeathFact({ exit }: { exit: number | null }): React.JSX.Element {
 function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
   const trans = useTrans();
   const { kernel, saved } = useDocument();
-  const [{ sticky, raised, asynchronous, subprocess, action }] = incident.findings;
+  const [{ sticky, asynchronous, subprocess, action }] = incident.findings;
   if (incident === saved || !kernel) {
     return (
       <Fact tone="unsure">
@@ -57,7 +58,7 @@ function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
     );
   }
   if (sticky) {
-    const text = raised
+    const text = brokeKernel(incident)
       ? trans.__('CUDA is unusable until the kernel restarts.')
       : trans.__('If this came from the kernel, CUDA is unusable until it restarts.');
     return <Fact tone="bad">{text}</Fact>;
