@@ -19,6 +19,7 @@ from . import (
     files_scope,
     records,
 )
+from .files_authors import HEARTBEAT
 from .files_children import Interception
 from .files_claims import Claims
 from .files_compare import MANIFEST
@@ -205,7 +206,7 @@ def _begin(
             lock.release()
         with contextlib.suppress(OSError):
             files_locks.Lock(record / files_locks.HEIR).release()
-        for name in (files_locks.KERNEL, files_locks.HEIR, files_guardian.HEARTBEAT):
+        for name in (files_locks.KERNEL, files_locks.HEIR, HEARTBEAT):
             with contextlib.suppress(OSError):
                 os.unlink(record / name)
         with contextlib.suppress(OSError):

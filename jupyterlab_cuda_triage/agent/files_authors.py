@@ -13,7 +13,7 @@ from .files_state import ABSENT, State, parents, state_of
 HEARTBEAT = "heartbeat"
 # File times come from a clock that lags by up to a timer tick.
 _SLACK_SECONDS = 0.02
-_HEARTBEAT_SLACK_SECONDS = 0.3
+_HEARTBEAT_SLACK_SECONDS = 1.0
 
 
 class Author(enum.Enum):

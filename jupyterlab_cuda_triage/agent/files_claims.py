@@ -12,11 +12,10 @@ from typing import Any, Iterable, Iterator
 from . import files_locks, records
 from .files_journal import Journal
 from .files_places import Places
-from .files_state import ABSENT, State, parents, state_of
+from .files_state import ABSENT, State, state_of
 from .files_store import Store
 
 _ANSWER_SECONDS = 10
-_BATCH = 500
 # The most that is copied for one command, on the chance that it writes in place.
 _SPARE_BYTES = 256 * 2**20
 
@@ -61,12 +60,7 @@ class Claims:
                 raise refusal(path, error) from None
 
     def _note(self, event: str, found: Iterable[tuple[str, State]]) -> None:
-        entries: list[dict[str, Any]] = []
-        for path, state in found:
-            entries.append({"event": event, "path": path, "state": state})
-            if len(entries) == _BATCH:
-                self.journal.add_all(entries)
-                entries = []
+        entries = [{"event": event, "path": path, "state": state} for path, state in found]
         if entries:
             self.journal.add_all(entries)
 
@@ -89,7 +83,16 @@ class Claims:
 
     def wrote(self, paths: Iterable[str]) -> None:
         """What is there now is the replay's, however long the writer took."""
-        self._note("wrote", self._states(paths))
+
+        def is_news(path: str, state: State) -> bool:
+            history = self.journal.paths.get(path)
+            return not history or bool(history.claim) or not state.looks_like(history.known)
+
+        self._note("wrote", (each for each in self._states(paths) if is_news(*each)))
+
+    def unclaimed(self, paths: Iterable[str]) -> list[str]:
+        known = self.journal.paths
+        return [path for path in paths if path not in known or not known[path].claimed]
 
     def foreign(self, paths: Iterable[str]) -> None:
         """Someone else is about to change these."""
@@ -122,9 +125,6 @@ class Claims:
         for folder, folders, names in os.walk(top):
             folders[:] = [n for n in folders if self.places.is_work(os.path.join(folder, n))]
             yield from (os.path.join(folder, name) for name in (*folders, *names))
-
-    def with_missing_parents(self, path: str) -> list[str]:
-        return [path, *(parent for parent in parents(path) if not os.path.lexists(parent))]
 
     def wait_for_guardian(self) -> None:
         """Return once it has acted on all that is in the journal, if it is alive."""

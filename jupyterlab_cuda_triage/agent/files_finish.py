@@ -70,7 +70,7 @@ def _put_back(claims: Claims) -> dict[str, Any]:
 
 
 def clear(record: Path, stores: list[str]) -> None:
-    for folder in (*stores, record / "code"):
+    for folder in (*stores, str(record / "code")):
         shutil.rmtree(folder, ignore_errors=True)
     for name in (MANIFEST, PLAN, BALLAST, "rewriting.json", files_journal.NAME):
         with contextlib.suppress(OSError):

@@ -60,7 +60,7 @@ def _sleep(seconds: float) -> bool:
 def _follow(claims: Claims, leases: Leases) -> None:
     journal, record = claims.journal, claims.record
     watch = Watch(claims, leases)
-    busy_until = sweep_at = 0.0
+    busy_until = beat_at = sweep_at = 0.0
     while not journal.over and files_locks.is_held(record / files_locks.KERNEL):
         broken = _sleep(_BUSY_TICK_SECONDS if time.monotonic() < busy_until else _TICK_SECONDS)
         entries = journal.catch_up()
@@ -74,9 +74,11 @@ def _follow(claims: Claims, leases: Leases) -> None:
         watch.note_exits()
         watch.lease_again()
         began = time.monotonic()
+        if began > beat_at:
+            (record / HEARTBEAT).touch()
+            beat_at = began + _SWEEP_SECONDS
         if began > sweep_at:
             watch.note_deletions()
-            (record / HEARTBEAT).touch()
             # However many files there are, this takes a small share of one core.
             sweep_at = began + max(_SWEEP_SECONDS, (time.monotonic() - began) * 50)
         for question in () if journal.over else questions:

@@ -41,7 +41,7 @@ class Hooks:
         self._shell_thread = threading.get_ident()
         self._lock = threading.RLock()
         self._inside = threading.local()
-        self.events: dict[str, Callable[..., None]] = {
+        self.events: dict[str, Callable[..., object]] = {
             "open": self._open,
             "os.truncate": lambda name, _: self.write(path_of(name)),
             "os.utime": lambda name, _, __, folder: self.write(path_of(name, folder)),
@@ -60,8 +60,9 @@ class Hooks:
         events, inside = self.events, self._inside
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in events and not getattr(inside, "ours", False):
-                events.get(event, lambda *_: None)(*arguments)
+            action = events.get(event)
+            if action and not getattr(inside, "ours", False):
+                action(*arguments)
 
         sys.addaudithook(audit)
         if hasattr(os, "register_at_fork"):

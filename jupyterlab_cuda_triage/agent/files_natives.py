@@ -35,6 +35,7 @@ _WRITERS: dict[str, dict[str, tuple[int, str]]] = {
         "RecordBatchFileWriter.__init__": (1, "sink"),
         "RecordBatchStreamWriter.__init__": (1, "sink"),
     },
+    "pandas": {f"DataFrame.to_{kind}": (1, "path") for kind in ("parquet", "feather", "orc")},
     "h5py": {"File.__init__": (1, "name")},
     "cv2": {"imwrite": (0, "filename")},
     "faiss": {"write_index": (1, "fname")},
@@ -135,8 +136,9 @@ class Natives:
         if not path:
             return original(*args, **kwargs)
         # A writer that renames replaces a symbolic link, and one that opens follows it.
-        paths = list({*hooks.claims.tree(path), path_of(name, follow=False) or path})
-        hooks.change(*paths, in_place=True)
+        paths = {*hooks.claims.tree(path), path_of(name, follow=False) or path}
+        # A data set's folder can be added to thousands of times.
+        hooks.change(*{path, *hooks.claims.unclaimed(paths)}, in_place=True)
         try:
             return original(*args, **kwargs)
         finally:

@@ -154,8 +154,11 @@ class Planner:
                 actions.append(action)
         # A file that someone else renamed is not lost.
         if any("deleted" in action for action in actions):
-            present = {state_of(path).key for path in self._with_contents(self._created)}
-            actions = [a for a in actions if "deleted" not in a or a["deleted"].key not in present]
+            keys = {path: state_of(path).key for path in self._with_contents(self._created)}
+            deleted = {action["deleted"].key for action in actions if "deleted" in action}
+            renamed = deleted.intersection(keys.values())
+            self._created -= {path for path, key in keys.items() if key in renamed}
+            actions = [a for a in actions if "deleted" not in a or a["deleted"].key not in renamed]
         return {
             "actions": actions,
             "leftovers": self._leftovers(actions),

@@ -78,7 +78,8 @@ class Survey:
             self.others[path] = state
 
     def _read(self, folder: str) -> None:
-        names, folders, recent, old = [], [], [], []
+        names, folders, recent = [], [], []
+        old: list[str] = []
         since = float("inf") if self._since is None else self._since - 2
         for entry in listing(folder):
             names.append(entry.name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
 import time
@@ -10,12 +11,13 @@ from typing import Any
 
 from . import files_processes as processes
 from .files_claims import Claims
+from .files_journal import Claim
 from .files_leases import Leases, waiting_writers
 from .files_places import is_autosaved
 from .files_state import ABSENT, State, from_stat, state_of
 
 # A claim that has changed nothing by then was for a call that failed or only read.
-_PATIENCE_SECONDS = 1.0
+_PATIENCE_SECONDS = 5.0
 _LONGEST_PAUSE_SECONDS = 5.0
 
 
@@ -108,30 +110,37 @@ class Watch:
         for path in broken:
             self._leases.release(path)
 
+    def _is_due(self, path: str) -> bool:
+        claim, state = self._journal.paths[path].claim, state_of(path)
+        assert claim
+        changed = state.inode != claim.state.inode or not state.looks_like(claim.state)
+        return changed or not _is_recent(claim)
+
     def settle(self, patient: bool = True) -> None:
         """Note what the replay left at each path that it has finished with."""
         entries = []
-        opened: set[str] | None = None
-        for path in self._journal.unsettled:
+        due = [path for path in self._journal.unsettled if not patient or self._is_due(path)]
+        # Looked up after the changes were seen, or a file that was opened since would be missed.
+        opened = functools.lru_cache(None)(self._opened)
+        for path in due:
             claim, state = self._journal.paths[path].claim, state_of(path)
             assert claim
-            if patient and state == claim.state and time.time() < claim.at + _PATIENCE_SECONDS:
-                continue
             number, last = self._open.get(path, (None, state))
             if number == claim.number and last.inode != state.inode:
                 # Something has replaced the file that the replay had open.
                 state = last
             elif state.kind == "file":
-                if self._leases.take(path):
-                    state = state_of(path)
-                    if self._leases.crowded:
-                        self._leases.release(path)
-                else:
-                    opened = self._opened() if opened is None else opened
-                    if path in opened or _is_locked(path):
-                        self._open[path] = (claim.number, state)
-                        continue
-                    state = state_of(path)
+                closed = self._leases.take(path)
+                if closed is None:
+                    # A file is emptied a moment before its descriptor appears.
+                    opening = patient and not state.size and _is_recent(claim)
+                    closed = not (opening or path in opened() or _is_locked(path))
+                if not closed:
+                    self._open[path] = (claim.number, state)
+                    continue
+                state = state_of(path)
+                if self._leases.crowded:
+                    self._leases.release(path)
             self._open.pop(path, None)
             entries.append({"event": "left", "path": path, "state": state, "claim": claim.number})
         if entries:
@@ -169,6 +178,10 @@ class Watch:
     def _should_exist(self, path: str) -> bool:
         history = self._journal.paths[path]
         return not history.claim and ABSENT not in (history.known, history.earlier)
+
+
+def _is_recent(claim: Claim) -> bool:
+    return time.time() < claim.at + _PATIENCE_SECONDS
 
 
 def _is_locked(path: str) -> bool:
