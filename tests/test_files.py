@@ -1,11 +1,13 @@
 """The keeper of files: what it puts back and lists, its record, and what it leaves behind."""
 
 # ruff: noqa: F811 (the fixtures are imported)
+import gzip
 import json
 import os
 import sqlite3
 import stat
 import tempfile
+import time
 import uuid
 from pathlib import Path
 
@@ -73,6 +75,41 @@ def test_a_huge_old_file_is_copied_only_when_something_writes_it(work, start):
         assert (path.stat().st_size, path.stat().st_nlink) == (HUGE, 1)
         with path.open("rb") as file:
             assert file.read(7) == b"earlier"
+
+
+def test_a_hard_link_of_ours_does_not_make_gzip_refuse(work, start):
+    (work / "data.gz").write_bytes(gzip.compress(b"data"))
+    before = snapshot(work)
+    replay = start()
+    replay.run("sys.modules[files.Selection.__module__]._SPARE_COPIES = 0")
+    replay.begin(since=time.time() + 60)
+    assert (work / "data.gz").stat().st_nlink == 2
+    replay.step("subprocess.run(['gzip', '-d', 'data.gz'], check=True)")
+    assert replay.put_back() == {"putBack": ["data.gz"], "created": ["data"]}
+    assert snapshot(work)["data.gz"] == before["data.gz"]
+
+
+def test_a_folder_that_a_program_makes_again_is_put_back_without_remarks(work, start):
+    make(work, {"repo/.git/index": "earlier", "repo/a.py": "earlier"})
+    before = snapshot(work)
+    replay = start().begin()
+    clone = (
+        'BEGIN { system("mkdir -p repo/.git"); print 1 > "repo/.git/index"; print 2 > "repo/a.py" }'
+    )
+    replay.step("os.system('rm -rf repo')")
+    replay.step(f"subprocess.run(['awk', {clone!r}])")
+    assert replay.put_back() == {"putBack": ["repo/.git/index", "repo/a.py"]}
+    assert snapshot(work) == before
+
+
+def test_a_data_set_that_the_first_run_wrote_is_counted_and_kept_on_demand(work, start):
+    make(work, {"runs/1/config.json": "{}", **{f"data/{n}": "a" for n in range(2001)}}, old=False)
+    replay = start()
+    assert replay.run("", f"files.estimate([], {LONG_AGO})['needs']") == 2002 * 4096
+    replay.begin()
+    assert len(list(replay.record.glob("kept/*"))) == 1
+    replay.step("open('data/7', 'w').close()")
+    assert replay.put_back() == {"putBack": ["data/7"]}
 
 
 def test_what_is_out_of_reach_in_a_data_folder_is_said_to_be_lost(work, start):
@@ -254,6 +291,22 @@ def test_the_guardian_outlives_jupyters_ways_to_end_a_kernel(work, start_server,
     (kernel.restart if ending == "restart" else server.stop)()
     until((records.folder(replay_id) / records.REPORT).exists)
     assert (work / "a").read_text() == "earlier"
+
+
+def test_a_record_from_another_machine_waits_until_its_files_are_in_reach(work, start):
+    make(work, {"a": "earlier"})
+    replay = start().begin()
+    replay.run("keeper.step_began(); os.remove('a')")
+    replay.kill_guardian()
+    replay.kernel.kill()
+    header = records.read(replay.record / records.HEADER)
+    records.write(replay.record / records.HEADER, {**header, "host": "another"})
+    assert files.report(replay.id) is None
+    os.utime(replay.record / "heartbeat", (LONG_AGO, LONG_AGO))
+    work.rename(work.with_name("unmounted"))
+    assert "another machine" in replay.report()["notPutBack"][0]["reason"]
+    work.with_name("unmounted").rename(work)
+    assert replay.report() == {"putBack": ["a"]}
 
 
 def test_a_record_of_another_format_is_left_alone(work):

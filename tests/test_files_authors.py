@@ -103,6 +103,35 @@ def test_what_an_unknown_program_probably_wrote_goes_back_and_both_are_kept(work
     assert Path(both["other"]).read_text() == "new\n"
 
 
+@with_and_without_leases
+def test_a_log_that_another_process_had_open_is_left_alone(work, start, env):
+    with open(work / "nohup.out", "w", buffering=1) as log:
+        print("earlier", file=log)
+        replay = start(**env).begin()
+        with replay.long_step(
+            "waiting = subprocess.Popen(['awk', '1'], stdin=-1)", "waiting.kill()"
+        ):
+            print("more", file=log)
+        assert replay.put_back() == {}
+    assert texts(work) == {"nohup.out": "earlier\nmore\n"}
+
+
+def test_an_edit_to_a_file_that_the_replay_still_has_open(work, start):
+    make(work, dict.fromkeys(["labels.csv", "train.log", "edited.log"], "earlier"))
+    replay = start().begin()
+    opened = "logs = [open(name, 'w') for name in os.listdir()]"
+    with replay.long_step(f"{opened}; [print(1, file=log, flush=True) for log in logs]"):
+        in_place(work / "edited.log", "mine")
+    with open(work / "labels.csv", "a", buffering=1) as shared:
+        print("mine", file=shared)
+        report = replay.put_back()
+    edited, labels = report["keptBoth"]
+    assert (edited["inPlace"], Path(edited["other"]).read_text()) == ("earlier", "mine")
+    assert labels == BOTH
+    replay.run("for log in logs: print('after the end', file=log, flush=True)")
+    assert (texts(work)["train.log"], texts(work)["edited.log"]) == ("earlier", "earlier")
+
+
 def test_the_users_own_cell_between_steps(work, start):
     make(work, {"labels.csv": "earlier", "other.csv": "earlier", "gone.csv": "earlier"})
     replay = start().begin()

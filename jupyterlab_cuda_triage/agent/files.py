@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import platform
 import time
 from pathlib import Path
 from typing import Any
@@ -24,14 +25,22 @@ from .files_children import Interception
 from .files_claims import Claims
 from .files_compare import MANIFEST
 from .files_leases import Leases
+from .files_selection import Selection
 from .files_state import state_of
 from .files_store import Locations
-from .files_survey import Selection, Survey
+from .files_survey import Survey
 from .files_watch import Watch
 
 _BALLAST_BYTES = 2**20
 # How long a program that Stop has interrupted gets to end.
 _LAST_WRITES_SECONDS = 2
+# A guardian on another machine that has been silent for this long is dead.
+_SILENCE_SECONDS = 70
+# An overlay file system copies a file to link it, so links are not always quick.
+_LINKING_SECONDS = 5
+_DELETED = "The replay's record was deleted while it ran, so nothing could be put back."
+_OTHER_FORMAT = "Another version of CUDA Triage made this record, so it was left as it is."
+_OTHER_MACHINE = "The replay ran on another machine, and its files cannot be reached from this one."
 
 
 class CannotKeep(Exception):
@@ -118,26 +127,27 @@ class Keeper:
                 journal.add("end")
         with contextlib.suppress(OSError):
             claims.wait_for_guardian()
-        return files_finish.finish(claims.record, witnessed=True) or _lost_record(claims)
+        finished = files_finish.finish(claims.record, witnessed=True)
+        return finished or _only_a_note(claims.record, _DELETED)
 
 
-def _lost_record(claims: Claims) -> dict[str, Any]:
-    reason = "The replay's record was deleted while it ran, so nothing could be put back."
-    entry = {"path": str(claims.record), "reason": reason, "copy": None}
-    return files_finish.make_report(claims.header["folder"], notPutBack=[entry])
+def _only_a_note(record: Path, reason: str) -> dict[str, Any]:
+    entry = {"path": str(record), "reason": reason, "copy": None}
+    return files_finish.make_report(str(record), notPutBack=[entry])
 
 
 def _keep_in_advance(claims: Claims, selection: Selection) -> None:
-    entries = []
-    for path in selection.watched:
-        state = state_of(path)
-        if state.kind == "file" and path in selection.copies:
-            # A file that has gone or cannot be read is no reason to refuse, as a full disk is.
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                claims.store.copy(path, state, folder=selection.copies[path])
-        elif state.kind == "file":
+    states = {path: state_of(path) for path in selection.watched}
+    regular = {path: state for path, state in states.items() if state.kind == "file"}
+    deadline = time.monotonic() + _LINKING_SECONDS
+    for path, state in regular.items():
+        if path not in selection.copies and time.monotonic() < deadline:
             claims.store.link(path, state)
-        entries.append({"event": "saw", "path": path, "state": state})
+    for path in regular.keys() & selection.copies.keys():
+        # A file that has gone or cannot be read is no reason to refuse, as a full disk is.
+        with contextlib.suppress(FileNotFoundError, PermissionError):
+            claims.store.copy(path, regular[path], folder=selection.copies[path])
+    entries = [{"event": "saw", "path": path, "state": state} for path, state in states.items()]
     claims.journal.add_all(entries)
 
 
@@ -147,6 +157,7 @@ def _open_record(record: Path, prepared: _Preparation, since: float | None, bega
         "format": files_finish.FORMAT,
         "folder": prepared.folder,
         "ignored": prepared.ignored,
+        "host": platform.node(),
         "since": since,
         "began": began,
         "process": files_processes.identity(os.getpid()),
@@ -182,7 +193,8 @@ def _begin(
     record: Path, sources: list[str], since: float | None, scope: dict[str, Any] | None
 ) -> Keeper:
     for other in records.every():
-        with contextlib.suppress(OSError):
+        # A damaged record must not stand in the way of every later replay.
+        with contextlib.suppress(Exception):
             report(other.name)
     records.prune()
     if (record / records.HEADER).exists():
@@ -220,14 +232,20 @@ def report(replay_id: str) -> dict[str, Any] | None:
     if header is None:
         return None
     if header.get("format") != files_finish.FORMAT:
-        reason = "Another version of CUDA Triage made this record, so it was left as it is."
-        entry = {"path": str(record), "reason": reason, "copy": None}
-        return files_finish.make_report(str(record.parent), notPutBack=[entry])
+        return _only_a_note(record, _OTHER_FORMAT)
     stored = records.read(record / records.REPORT)
     if stored and not (record / files_journal.NAME).exists():
         return dict(stored["report"])
     if files_locks.is_held(record / files_locks.KERNEL):
         return dict(stored["report"]) if stored else None
+    if header["host"] != platform.node() and not stored:
+        # Machines can share a home folder without sharing its locks, or their other disks.
+        if time.time() - state_of(str(record / HEARTBEAT)).mtime_ns / 1e9 < _SILENCE_SECONDS:
+            return None
+        journal = files_journal.Journal(record)
+        journal.catch_up()
+        if not all(map(os.path.isdir, [header["folder"], *journal.stores])):
+            return _only_a_note(record, _OTHER_MACHINE)
     lock = files_locks.Lock(record / files_locks.HEIR)
     try:
         return files_finish.finish(record)

@@ -42,6 +42,14 @@ class Authors:
         reported = any(command.began <= at <= command.ended for at in self._journal.pythons)
         return command.kind == "program" or (command.kind == "python" and not reported)
 
+    def _is_remade(self, folder: str, before: float) -> bool:
+        """As in `rm -rf repo` and then `git clone`: the replay had taken the whole folder away."""
+        history = self._journal.paths.get(folder)
+        lineage = [folder, *parents(folder)]
+        earlier = (each for each in self._journal.commands.values() if each.began < before)
+        named = any(not command.targets.isdisjoint(lineage) for command in earlier)
+        return bool(history and (history.claimed or named))
+
     def of(self, path: str, change: Change, content: str | None) -> Author:
         """`content` is where this version, or the one that was deleted, can be read."""
         if change.foreign or self.after_the_end(change.state):
@@ -60,7 +68,7 @@ class Authors:
         if is_autosaved(path) and not (deleted and unseen and path.endswith(".ipynb")):
             return Author.OTHER
         if unseen:
-            return Author.PROBABLY_REPLAY
+            return Author.REPLAY if self._is_remade(lineage[1], last) else Author.PROBABLY_REPLAY
         if not any(overlaps(*step) for step in self._journal.steps):
             return Author.OTHER
         # Native code is left. It writes binary files, and mostly those that the first run wrote.

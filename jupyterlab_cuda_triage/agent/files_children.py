@@ -8,14 +8,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Iterator, MutableMapping
+from typing import Any, Mapping, MutableMapping
 
 from . import files_processes as processes
 from .files_claims import Claims
 from .files_hooks import Hooks
 from .files_natives import Natives, Patches
 from .files_shell import SHELLS, Reading, program_name
-from .files_state import is_under
+from .files_state import is_under, state_of
 
 SITE = os.path.join("code", "site")
 # How much of a folder is kept for a program that only mentions it.
@@ -31,6 +31,19 @@ def _script_of_magic() -> str:
                 return str(frame.f_locals["cell"])
             frame = frame.f_back
     return ""
+
+
+def _read(command: Any, folder: Any, env: Mapping[Any, Any]) -> Reading:
+    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in env.items()}
+    reading = Reading(os.path.realpath(os.fsdecode(folder or ".")), variables)
+    if isinstance(command, (str, bytes)):
+        reading.script(os.fsdecode(command))
+        return reading
+    words = [os.fsdecode(word) for word in command]
+    if words and program_name(words[0]) in SHELLS:
+        reading.script(_script_of_magic())
+    reading.command(words)
+    return reading
 
 
 class Interception:
@@ -77,49 +90,39 @@ class Interception:
     def _active(self) -> bool:
         return self.hooks.replaying and not self.hooks.idle
 
-    def _trees(self, tops: list[str]) -> Iterator[str]:
-        return (path for top in dict.fromkeys(tops) for path in self._claims.tree(top))
+    def _keep_for(self, reading: Reading) -> list[str]:
+        """Gives the paths at which any change will be the command's."""
+        claims = self._claims
+        written = [path for path in reading.written if not os.path.isdir(path)]
+        claims.claim(written, in_place=True)
+        for path in written:
+            claims.store.unlink(state_of(path))
+        claims.keep(path for top in dict.fromkeys(reading.targets) for path in claims.tree(top))
+        # The working folder has been surveyed, and what is above it is too much.
+        inner = {path for path in reading.mentioned if not is_under(claims.header["folder"], path)}
+        for top in sorted(inner, key=os.path.isdir):
+            claims.keep_if_cheap(itertools.islice(claims.tree(top), _MOST_MENTIONED))
+        if written or reading.targets or inner:
+            claims.wait_for_guardian()
+        return [*written, *reading.targets]
 
     def _launch(self, command: Any, folder: Any = None, env: Any = None) -> str | None:
         """`command` is a shell's script or a list of words. Gives its id in the journal."""
         if not self._active:
             return None
         with self.hooks.unheard():
-            claims = self._claims
-            claims.journal.catch_up()
-            if claims.journal.over:
+            journal = self._claims.journal
+            journal.catch_up()
+            if journal.over:
                 return None
             if env is None:
                 self.mark(os.environ)
-            reading = Reading(os.path.realpath(os.fsdecode(folder or ".")), env or os.environ)
-            if isinstance(command, (str, bytes)):
-                reading.script(os.fsdecode(command))
-            else:
-                words = [os.fsdecode(word) for word in command]
-                if words and program_name(words[0]) in SHELLS:
-                    reading.script(_script_of_magic())
-                reading.command(words)
-            if not reading.kinds:
+            reading = _read(command, folder, env or os.environ)
+            if not reading.kind:
                 return None
-            written = [path for path in reading.written if not os.path.isdir(path)]
-            claims.claim(written, in_place=True)
-            claims.watch(self._trees(reading.targets), must=True, copies=False)
-            # The working folder has been surveyed, and what is above it is too much.
-            inner = [p for p in reading.mentioned if not is_under(claims.header["folder"], p)]
-            for top in sorted(set(inner), key=os.path.isdir):
-                claims.watch(itertools.islice(claims.tree(top), _MOST_MENTIONED))
-            name = os.urandom(8).hex()
-            claims.journal.add(
-                "command",
-                id=name,
-                kind=next(
-                    k for k in ("program", "python", "known") if k in {*reading.kinds, "known"}
-                ),
-                targets=[*written, *reading.targets],
-                background=reading.background,
-            )
-            if written or reading.targets or inner:
-                claims.wait_for_guardian()
+            name, targets = os.urandom(8).hex(), self._keep_for(reading)
+            facts = {"kind": reading.kind, "targets": targets, "background": reading.background}
+            journal.add("command", id=name, **facts)
             return name
 
     def _started(self, name: str | None, pid: int) -> None:

@@ -16,7 +16,7 @@ from .files_state import ABSENT, State, state_of
 from .files_store import Store
 
 _ANSWER_SECONDS = 10
-# The most that is copied for one command, on the chance that it writes in place.
+# The most that one process copies on the chance that a program writes what it mentions.
 _SPARE_BYTES = 256 * 2**20
 
 
@@ -35,6 +35,7 @@ class Claims:
         self.journal = Journal(record)
         self.places = Places(self.header["ignored"])
         self.store = Store(record, self.header["folder"], self.journal)
+        self._spare = _SPARE_BYTES
 
     def is_replays(self, path: str, state: State) -> bool:
         history = self.journal.paths.get(path)
@@ -71,15 +72,14 @@ class Claims:
             if state.kind != "special":
                 yield path, state
 
+    def _kept(self, paths: Iterable[str], in_place: bool) -> Iterator[tuple[str, State]]:
+        for path, state in self._states(paths):
+            self._keep(path, state, in_place)
+            yield path, state
+
     def claim(self, paths: Iterable[str], in_place: bool = False) -> None:
         """Raises OSError if something cannot be kept, and the change must then not be made."""
-
-        def kept() -> Iterator[tuple[str, State]]:
-            for path, state in self._states(paths):
-                self._keep(path, state, in_place)
-                yield path, state
-
-        self._note("claim", kept())
+        self._note("claim", self._kept(paths, in_place))
 
     def wrote(self, paths: Iterable[str]) -> None:
         """What is there now is the replay's, however long the writer took."""
@@ -100,22 +100,21 @@ class Claims:
             "foreign", (each for each in self._states(paths) if each[0] in self.journal.paths)
         )
 
-    def watch(self, paths: Iterable[str], must: bool = False, copies: bool = True) -> None:
-        """Keep paths that may be changed unseen. With `must`, raise if one cannot be kept."""
+    def keep(self, paths: Iterable[str]) -> None:
+        """For what a program will delete or replace. Raises if something cannot be kept."""
+        self._note("saw", self._kept(paths, in_place=False))
 
-        def kept() -> Iterator[tuple[str, State]]:
-            spare = _SPARE_BYTES if copies else -1
-            for path, state in self._states(paths):
-                if state.kind == "file" and not self.is_replays(path, state):
-                    if state.size <= spare:
-                        spare -= max(state.size, 2**16)
-                        with contextlib.suppress(OSError):
-                            self.store.copy(path, state)
-                    if not self.store.link(path, state) and must:
-                        self._keep(path, state, in_place=False)
-                yield path, state
-
-        self._note("saw", kept())
+    def keep_if_cheap(self, paths: Iterable[str]) -> None:
+        """For what a program mentions, and most likely only reads."""
+        found = [each for each in self._states(paths) if each[0] not in self.journal.paths]
+        for path, state in found:
+            if state.kind == "file" and state.size <= self._spare:
+                self._spare -= max(state.size, 2**16)
+                with contextlib.suppress(OSError):
+                    self.store.copy(path, state)
+            if state.kind == "file":
+                self.store.link(path, state)
+        self._note("saw", found)
 
     def tree(self, top: str) -> Iterator[str]:
         """A path and all that is under it, without following symbolic links."""

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import os
+import time
 
 from .files_claims import Claims
 from .files_places import is_autosaved
-from .files_state import ABSENT, parents
+from .files_state import ABSENT, parents, state_of
 from .files_survey import listing
 
 MANIFEST = "manifest.json"
+# How long files that were not kept are examined for changes: a share of the replay's time.
+_SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.01, 0.3, 10
 
 
 class Comparison:
@@ -21,8 +24,13 @@ class Comparison:
         self.new: list[str] = []
         # Changed or deleted, with nothing kept.
         self.lost: list[str] = []
+        began = claims.header["began"]
+        seconds = max(_LEAST_SECONDS, (time.time() - began) * _SHARE)
+        self._deadline = time.monotonic() + min(seconds, _MOST_SECONDS)
         for folder in manifest:
-            self._compare(folder)
+            # A folder's own time changes when a name is added or removed.
+            if time.monotonic() < self._deadline or not 0 < state_of(folder).changed_at < began - 2:
+                self._compare(folder)
 
     def _names_in(self, folder: str) -> set[str]:
         return set(filter(None, self._manifest[folder].split("/")))
@@ -34,7 +42,9 @@ class Comparison:
             if entry.name not in before:
                 new.append(entry.name)
                 continue
-            before.remove(entry.name)
+            before.discard(entry.name)
+            if time.monotonic() > self._deadline:
+                continue
             with contextlib.suppress(OSError):
                 found = entry.stat(follow_symlinks=False)
                 # The second test leaves out a file that is dated in the future.

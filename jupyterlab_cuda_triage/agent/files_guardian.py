@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from . import files_finish, files_locks
 from .files_authors import HEARTBEAT
@@ -18,7 +19,7 @@ from .files_watch import Watch
 
 NO_LEASES = "CUDA_TRIAGE_NO_LEASES"
 _TICK_SECONDS = 0.01
-_BUSY_TICK_SECONDS = 0.002
+_BUSY_TICK_SECONDS = 0.003
 _SWEEP_SECONDS = 0.1
 # Nothing else is passed on: a launcher finds the processes to trace and to end by its variables.
 _INHERITED = (
@@ -57,33 +58,45 @@ def _sleep(seconds: float) -> bool:
     return False
 
 
-def _follow(claims: Claims, leases: Leases) -> None:
-    journal, record = claims.journal, claims.record
-    watch = Watch(claims, leases)
-    busy_until = beat_at = sweep_at = 0.0
-    while not journal.over and files_locks.is_held(record / files_locks.KERNEL):
-        broken = _sleep(_BUSY_TICK_SECONDS if time.monotonic() < busy_until else _TICK_SECONDS)
-        entries = journal.catch_up()
+class _Guardian:
+    def __init__(self, claims: Claims, leases: Leases) -> None:
+        self._journal = claims.journal
+        self._heartbeat = claims.record / HEARTBEAT
+        self._leases = leases
+        self._watch = Watch(claims, leases)
+        self._busy_until = self._beat_at = self._sweep_at = 0.0
+
+    def tick(self) -> None:
+        busy = time.monotonic() < self._busy_until
+        broken = _sleep(_BUSY_TICK_SECONDS if busy else _TICK_SECONDS)
+        entries = self._journal.catch_up()
         if broken or entries:
-            busy_until = time.monotonic() + 0.05
-        watch.take_in(entries)
+            self._busy_until = time.monotonic() + 0.01
+        questions = self._journal.asked - self._journal.answered
+        try:
+            if self._journal.over:
+                self._leases.release_all()
+            else:
+                self._follow(entries, broken)
+        finally:
+            for question in questions:
+                self._journal.add("answer", id=question)
+
+    def _follow(self, entries: list[dict[str, Any]], broken: bool) -> None:
+        self._watch.take_in(entries)
         if broken:
-            watch.admit_writers()
-        questions = journal.asked - journal.answered
-        watch.settle()
-        watch.note_exits()
-        watch.lease_again()
-        began = time.monotonic()
-        if began > beat_at:
-            (record / HEARTBEAT).touch()
-            beat_at = began + _SWEEP_SECONDS
-        if began > sweep_at:
-            watch.note_deletions()
+            self._watch.admit_writers()
+        self._watch.settle()
+        self._watch.note_exits()
+        self._watch.lease_again()
+        now = time.monotonic()
+        if now > self._beat_at:
+            self._heartbeat.touch()
+            self._beat_at = now + _SWEEP_SECONDS
+        if now > self._sweep_at:
+            self._watch.note_deletions()
             # However many files there are, this takes a small share of one core.
-            sweep_at = began + max(_SWEEP_SECONDS, (time.monotonic() - began) * 50)
-        for question in () if journal.over else questions:
-            journal.add("answer", id=question)
-    (record / HEARTBEAT).touch()
+            self._sweep_at = now + max(_SWEEP_SECONDS, (time.monotonic() - now) * 50)
 
 
 def main(record: Path) -> None:
@@ -95,16 +108,13 @@ def main(record: Path) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     lock = files_locks.Lock(record / files_locks.HEIR)
     claims, leases = Claims(record), Leases(wanted=not os.environ.get(NO_LEASES))
-    print(os.getpid(), flush=True)
-    with contextlib.suppress(OSError):
-        claims.journal.add("guardian", pid=os.getpid())
-        _follow(claims, leases)
-    leases.release_all()
+    claims.journal.add("guardian", pid=os.getpid())
+    print(flush=True)
+    guardian = _Guardian(claims, leases)
     while files_locks.is_held(record / files_locks.KERNEL):
+        # A full disk must not end the one process that can put the files back.
         with contextlib.suppress(OSError):
-            claims.journal.catch_up()
-            for question in claims.journal.asked - claims.journal.answered:
-                claims.journal.add("answer", id=question)
-        time.sleep(_TICK_SECONDS)
+            guardian.tick()
+    leases.release_all()
     files_finish.finish(record, witnessed=True)
     lock.release()

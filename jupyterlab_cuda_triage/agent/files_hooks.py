@@ -38,7 +38,7 @@ class Hooks:
         self.claims = claims
         self.in_step = in_step
         self.stopped = False
-        self._shell_thread = threading.get_ident()
+        self._shell_threads = {threading.get_ident(), threading.main_thread().ident}
         self._lock = threading.RLock()
         self._inside = threading.local()
         self.events: dict[str, Callable[..., object]] = {
@@ -66,11 +66,7 @@ class Hooks:
 
         sys.addaudithook(audit)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(
-                before=lambda: self._lock.acquire(),
-                after_in_parent=lambda: self._lock.release(),
-                after_in_child=self._forked,
-            )
+            os.register_at_fork(after_in_child=self._forked)
 
     def stop(self) -> None:
         self.stopped = True
@@ -81,12 +77,11 @@ class Hooks:
 
     def _forked(self) -> None:
         self._lock = threading.RLock()
-        self._shell_thread = threading.get_ident()
 
     @property
     def replaying(self) -> bool:
         """Between steps the user's own cells run, while the replay's threads go on."""
-        return self.in_step or threading.get_ident() != self._shell_thread
+        return self.in_step or threading.get_ident() not in self._shell_threads
 
     @property
     def idle(self) -> bool:

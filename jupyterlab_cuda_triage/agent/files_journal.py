@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .files_state import State
+from .files_state import ABSENT, State
 
 NAME = "journal.jsonl"
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -137,7 +137,10 @@ class Journal:
 
     def _about_path(self, entry: dict[str, Any]) -> None:
         event, path, at, state = entry["event"], entry["path"], entry["at"], State(*entry["state"])
-        history = self.paths.get(path) or self.paths.setdefault(path, History(state, at))
+        if path not in self.paths:
+            # All that was there before a writer ran had been claimed.
+            self.paths[path] = History(ABSENT if event == "wrote" else state, at)
+        history = self.paths[path]
         if event == "left":
             if history.claim and history.claim.number == entry["claim"]:
                 history.claim, history.known, history.known_at = None, state, at

@@ -7,7 +7,7 @@ import functools
 import importlib.machinery
 import os
 import sys
-from types import ModuleType
+from types import BuiltinFunctionType, MethodType, ModuleType
 from typing import Any, Callable
 
 from .files_hooks import Hooks, path_of
@@ -56,9 +56,16 @@ class Patches:
         original, stored = getattr(owner, name), vars(owner).get(name)
 
         @functools.wraps(original)
-        def wrapper(*args: Any, **kwargs: Any) -> Any:
+        def function(*args: Any, **kwargs: Any) -> Any:
             return around(original, *args, **kwargs)
 
+        @functools.wraps(original)
+        def built_in(*args: Any, **kwargs: Any) -> Any:
+            return around(*args, **kwargs)
+
+        # A built-in function must not become a method when a class keeps it as an attribute.
+        bound = isinstance(original, BuiltinFunctionType)
+        wrapper = MethodType(built_in, original) if bound else function
         setattr(owner, name, wrapper)
         self._made.append((owner, name, stored or original, wrapper))
         return wrapper

@@ -12,7 +12,11 @@ _NOT_WORK = re.compile(
     r"[\\/](__pycache__|site-packages|dist-packages|torchinductor_[^\\/]*|pymp-[^\\/]*"
     rf"|\.nfs[0-9a-f]{{16,}}|{re.escape(SIDE_STORE)}[^\\/]*)([\\/]|$)"
 )
-_SYSTEM = ("/dev", "/proc", "/sys", "/var/cache", "/var/lib/apt", "/var/lib/dpkg")
+_SYSTEM = (
+    *("/dev", "/proc", "/sys", "/var/cache", "/var/log", "/var/lib/apt", "/var/lib/dpkg"),
+    *(f"{top}/{name}" for top in ("/usr", "/usr/local") for name in ("bin", "lib", "include")),
+    *("/usr/sbin", "/usr/lib64", "/usr/share", "/usr/local/cuda"),
+)
 _IN_HOME = (".cache", ".nv", ".triton", ".cupy", ".conda", ".ipython", ".local/share/jupyter")
 _VARIABLES = (
     *("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "TORCH_HOME"),

@@ -7,31 +7,28 @@ import os
 import time
 from typing import Any
 
+from . import files_processes as processes
 from .files_authors import Author, Authors
 from .files_claims import Claims
 from .files_compare import Comparison
 from .files_hooks import SQLITE_SUFFIXES
 from .files_journal import Change, History
 from .files_places import is_autosaved
-from .files_state import ABSENT, State, parents, state_of
+from .files_state import ABSENT, State, parents, same_bytes, state_of
 
 PLAN = "plan.json"
-_CHUNK = 2**20
 
 
-def same_bytes(one: str | None, other: str | None) -> bool:
-    if not one or not other:
-        return False
-    try:
-        if os.path.samefile(one, other) or os.path.getsize(one) != os.path.getsize(other):
-            return os.path.samefile(one, other)
-        with open(one, "rb") as first, open(other, "rb") as second:
-            while (chunk := first.read(_CHUNK)) == second.read(_CHUNK):
-                if not chunk:
-                    return True
-    except OSError:
-        pass
-    return False
+def _open_elsewhere(claims: Claims) -> set[str]:
+    """The files that processes other than the replay's have open for writing."""
+    kernel, record = claims.header["process"][0], str(claims.record)
+    known = {pid for pid, _ in claims.journal.processes}
+    return processes.open_files(
+        pid
+        for pid in processes.every()
+        if not (pid in known or processes.is_marked(pid, record))
+        and not processes.descends_from(pid, kernel)
+    )
 
 
 class Planner:
@@ -47,6 +44,8 @@ class Planner:
         self._authors = Authors(claims.journal, claims.header["since"])
         self._is_real = functools.lru_cache(None)(lambda folder: os.path.realpath(folder) == folder)
         self._created = set(self._comparison.new)
+        self._shared = _open_elsewhere(claims) if claims.journal.unsettled else set()
+        self._offsets = processes.own_offsets()
 
     def _found(self, path: str) -> State:
         # Behind a symbolic link that has replaced a folder lies another file.
@@ -58,7 +57,7 @@ class Planner:
         return path if state.key == found.key else self._store.find(state)
 
     def _changes(self, path: str, history: History, found: State) -> list[tuple[Change, Author]]:
-        if history.claim and self._authors.after_the_end(found):
+        if history.claim and (self._authors.after_the_end(found) or path in self._shared):
             history.claim, history.foreign = None, True
         history.see(found, time.time())
         judged = []
@@ -67,6 +66,9 @@ class Planner:
             judged.append(
                 (change, self._authors.of(path, change, self._content(path, version, found)))
             )
+        # The replay still has it open, and the file does not end where the replay stopped writing.
+        if history.claim and found.size not in self._offsets.get(path, {found.size}):
+            judged.append((Change(found, False, ABSENT, True, 0, 0), Author.PROBABLY_REPLAY))
         return judged
 
     def _for_new(self, path: str, history: History, found: State) -> dict[str, Any] | None:

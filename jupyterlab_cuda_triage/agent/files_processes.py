@@ -53,6 +53,11 @@ def is_alive(process: list[int]) -> bool:
     return True
 
 
+def every() -> list[int]:
+    pids = [int(name) for name in os.listdir("/proc") if name.isdigit()] if _HAS_PROC else []
+    return [pid for pid in pids if pid != os.getpid()]
+
+
 def is_marked(pid: int, record: str) -> bool:
     return os.fsencode(f"{MARKER}={record}") in _read(pid, "environ").split(b"\0")
 
@@ -76,6 +81,17 @@ def open_files(pids: Iterable[int]) -> set[str]:
     return paths
 
 
+def own_offsets() -> dict[str, set[int]]:
+    """For each file that this process has open for writing only, where it would write next."""
+    offsets: dict[str, set[int]] = {}
+    for entry in list(os.scandir("/proc/self/fd")) if _HAS_PROC else ():
+        with contextlib.suppress(OSError):
+            if entry.stat(follow_symlinks=False).st_mode & 0o600 == 0o200:
+                offset = os.lseek(int(entry.name), 0, os.SEEK_CUR)
+                offsets.setdefault(os.readlink(entry.path), set()).add(offset)
+    return offsets
+
+
 def wait_for(processes: list[list[int]], seconds: float) -> list[list[int]]:
     """Gives those that are still alive."""
     deadline = time.monotonic() + seconds
@@ -90,8 +106,7 @@ def end_orphans(record: str, known: list[list[int]], group: int | None) -> None:
     Those in the dead kernel's process group are ended, as Jupyter ends them on a restart. One
     that has detached itself is only waited for.
     """
-    pids = [int(name) for name in os.listdir("/proc") if name.isdigit()] if _HAS_PROC else []
-    marked = [identity(pid) for pid in pids if pid != os.getpid() and is_marked(pid, record)]
+    marked = [identity(pid) for pid in every() if is_marked(pid, record)]
     orphans = wait_for([*known, *marked], 0.5)
     for name in ("SIGTERM", "SIGKILL") if _HAS_PROC else ():
         for pid, _ in orphans:

@@ -108,7 +108,10 @@ def changed_by(name: str, arguments: list[str], expand: Expand) -> Changed | Non
         folder = _values(arguments, "P", "directory-prefix") or ["."]
         remote = [os.path.basename(word.split("?")[0]) for word in plain if "://" in word]
         named = [] if outputs else [os.path.join(folder[-1], each) for each in remote if each]
-        return paths(outputs), paths(named)
+        # Otherwise wget picks a new name, and curl prints.
+        flag = r"-[a-zA-Z]*[cN][a-zA-Z]*|--continue" if name == "wget" else r"-[a-zA-Z]*O[a-zA-Z]*"
+        reused = any(re.fullmatch(flag, word) for word in arguments if word != "-nc")
+        return paths([*outputs, *named] if reused else outputs), []
     if name == "unzip":
         return [], _unpacked(paths(plain[:1]), paths([".", *_values(arguments, "d", "dir")]))
     if name == "tar" and arguments:
@@ -124,7 +127,9 @@ def changed_by(name: str, arguments: list[str], expand: Expand) -> Changed | Non
     if name in _PACKERS:
         files = list(filter(os.path.isfile, paths(plain, False)))
         unpacked = [os.path.splitext(path)[0] for path in files]
-        return [], [*files, *unpacked, *(path + _PACKERS[name] for path in files)]
+        if any(re.fullmatch(r"-\w*[ctl]\w*|--stdout", word) for word in arguments):
+            return [], []
+        return files, [*unpacked, *(path + _PACKERS[name] for path in files if _PACKERS[name])]
     if name == "find":
         tops = arguments[: next((n for n, w in enumerate(arguments) if w.startswith("-")), 0)]
         return [], paths(tops or ["."]) if {"-delete", "rm", "mv"} & set(arguments) else []

@@ -13,8 +13,7 @@ from typing import Any, Iterator
 from . import files_store, records
 from .files_claims import Claims
 from .files_hooks import SQLITE_SUFFIXES
-from .files_plan import same_bytes
-from .files_state import ABSENT, State, state_of
+from .files_state import ABSENT, State, same_bytes, state_of
 
 # The replay's own small versions stay with the record, in case one was someone else's after all.
 DISCARDED = "discarded"

@@ -42,11 +42,16 @@ class Reading:
         self.written: list[str] = []
         self.targets: list[str] = []
         self.mentioned: list[str] = []
-        self.kinds: set[str] = set()
+        self._kinds: set[str] = set()
         self.background = False
         self._folder = folder
         self._variables = dict(variables)
         self._depth = 0
+
+    @property
+    def kind(self) -> str | None:
+        """The least predictable of its programs. None if all of them only read."""
+        return next((kind for kind in ("program", "python", "known") if kind in self._kinds), None)
 
     def script(self, text: str) -> None:
         self._depth += 1
@@ -56,7 +61,7 @@ class Reading:
             for word in words:
                 if re.fullmatch(r"&?>[>|]?", word):
                     self.written += self._paths(next(words, ""))
-                    self.kinds.add("redirect")
+                    self._kinds.add("known")
                     # The 2 of `2>` is no argument.
                     command = command[:-1] if command[-1:] in (["1"], ["2"]) else command
                 elif re.fullmatch(r"<+|>&", word):
@@ -77,7 +82,13 @@ class Reading:
 
     def _paths(self, word: str, follow: bool = True) -> list[str]:
         text = os.path.expanduser(self._expand(word))
-        if not text or len(text) > 1000 or "://" in text or text.startswith("/dev/std"):
+        if (
+            not text
+            or "\n" in text
+            or len(text) > 1000
+            or "://" in text
+            or text.startswith("/dev/std")
+        ):
             return []
         if choice := _BRACES.search(text):
             each = (text.replace(choice[0], part, 1) for part in choice[1].split(","))
@@ -112,7 +123,7 @@ class Reading:
             if re.fullmatch(r"-\w*c|/c", option):
                 self.script(text)
                 return
-        self.kinds.add("program")
+        self._kinds.add("program")
         plain = [word for word in arguments if not word.startswith("-")]
         self._variables.update({str(n): self._expand(word) for n, word in enumerate(plain)})
         self._mention(plain[1:])
@@ -124,17 +135,20 @@ class Reading:
 
     def _mention(self, arguments: list[str]) -> None:
         for word in arguments:
-            self.mentioned += filter(os.path.lexists, self._paths(word.rpartition("=")[2]))
+            value = word.rpartition("=")[2]
+            # A path that does not exist yet is noted too, so that what appears there counts as new.
+            paths = self._paths(value)
+            self.mentioned += paths if os.sep in value else filter(os.path.lexists, paths)
 
     def _program(self, name: str, arguments: list[str]) -> None:
         changed = changed_by(name, arguments, self._paths)
         if changed is None:
-            self.kinds.add("python" if PYTHON.fullmatch(name) else "program")
+            self._kinds.add("python" if PYTHON.fullmatch(name) else "program")
             self._mention(arguments)
         else:
-            self.kinds.add("known")
+            self._kinds.add("known")
             self.written += changed[0]
             self.targets += changed[1]
             if name in ("find", "tar", "unzip", "wget", "curl"):
                 # These can also change files that no argument names.
-                self.kinds.add("program")
+                self._kinds.add("program")

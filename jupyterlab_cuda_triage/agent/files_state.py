@@ -79,3 +79,20 @@ def parents(path: str) -> Iterator[str]:
     while (parent := os.path.dirname(path)) != path:
         yield parent
         path = parent
+
+
+def same_bytes(one: str | None, other: str | None) -> bool:
+    if not one or not other:
+        return False
+    try:
+        if os.path.samefile(one, other):
+            return True
+        if os.path.getsize(one) != os.path.getsize(other):
+            return False
+        with open(one, "rb") as first, open(other, "rb") as second:
+            while (chunk := first.read(2**20)) == second.read(2**20):
+                if not chunk:
+                    return True
+    except OSError:
+        pass
+    return False

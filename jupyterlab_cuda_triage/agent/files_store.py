@@ -103,9 +103,9 @@ class Store:
         return None
 
     def _prepared(self, folder: str) -> str:
-        if folder not in self.folders:
-            self._journal.add("store", folder=folder)
         if folder not in self._made:
+            if folder not in self.folders:
+                self._journal.add("store", folder=folder)
             os.makedirs(folder, mode=0o700, exist_ok=True)
             self._made.add(folder)
         return folder
@@ -113,7 +113,10 @@ class Store:
     def copy(self, path: str, state: State, source: str = "", folder: str = "") -> None:
         if self.find(state, ("copy",)):
             return
-        folder = self._prepared(folder or self.locations.choose(path, state))
+        try:
+            folder = self._prepared(folder or self.locations.choose(path, state))
+        except OSError:
+            folder = self._prepared(self.locations.main)
         partial = os.path.join(folder, f"{os.urandom(8).hex()}.partial")
         try:
             copy(source or path, partial, state.size)
@@ -123,6 +126,12 @@ class Store:
         finally:
             with contextlib.suppress(OSError):
                 os.unlink(partial)
+
+    def unlink(self, state: State) -> None:
+        """Gzip and its like refuse a file that has another hard link."""
+        if self.find(state, ("copy",)) and (link := self.find(state, ("link",))):
+            with contextlib.suppress(OSError):
+                os.unlink(link)
 
     def link(self, path: str, state: State) -> bool:
         """Enough against a delete or a rename. False where the file system cannot."""

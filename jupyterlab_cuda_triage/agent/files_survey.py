@@ -9,20 +9,29 @@ from typing import Iterator
 
 from .files_places import Places, is_autosaved
 from .files_state import State, is_under, state_of
-from .files_store import RESERVE, Locations, free_space
 
 _MOST_ENTRIES = 1_000_000
 _MOST_SECONDS = 10
-# What is kept of the files that the first run did not write.
-_SPARE_BYTES = 256 * 2**20
-_SPARE_COPIES = 1000
-_SPARE_FILES = 4000
+# After this many, a folder that is older than the first run is judged by a few of its files.
+_MOST_EXAMINED = 20_000
+_SAMPLE = 5
+# How many files that the first run did not write are watched.
+SPARE_FILES = 2000
 # A folder with more files than this is taken for a data set.
 _CROWD = 500
+# The first run's small files are copied in advance up to this number, and then on demand.
+_MOST_SMALL = 2000
+_SMALL_BYTES = 2**20
+# File systems round times by up to this much.
+_SLACK_SECONDS = 2
 _WEIGHTS = (".pt", ".pth", ".ckpt", ".safetensors", ".bin", ".h5", ".keras", ".onnx")
 _SKIPPED = {".git", ".hg", ".svn", "node_modules", ".Trash"}
 _ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 _BLOCK = 4096
+
+
+def on_disk(size: int) -> int:
+    return -(-size // _BLOCK) * _BLOCK
 
 
 def listing(folder: str) -> Iterator[os.DirEntry[str]]:
@@ -47,7 +56,10 @@ class Survey:
         # What the first run wrote, which a replay will most likely write again.
         self.expected: dict[str, State] = {}
         self.others: dict[str, State] = {}
-        self._since = since
+        # For each folder with too many such files: one of them, and the size of all.
+        self.deferred: dict[str, tuple[State, int]] = {}
+        self._examined = 0
+        self._since = None if since is None else since - _SLACK_SECONDS
         self._scope = scope
         self._places = places
         self._left = _MOST_ENTRIES
@@ -68,7 +80,7 @@ class Survey:
         if state.kind != "file" or is_autosaved(path):
             return False
         if self._since is not None:
-            return state.mtime_ns >= (self._since - 2) * 1e9
+            return state.mtime_ns >= self._since * 1e9
         return path.endswith(_WEIGHTS) or any(is_under(path, top) for top in self._scope["outputs"])
 
     def _sort(self, path: str, state: State) -> None:
@@ -77,19 +89,23 @@ class Survey:
         elif state.kind not in ("absent", "special"):
             self.others[path] = state
 
-    def _read(self, folder: str) -> None:
-        names, folders, recent = [], [], []
-        old: list[str] = []
-        since = float("inf") if self._since is None else self._since - 2
+    def _scan(self, folder: str) -> tuple[list[str], list[str], dict[str, int], list[str]]:
+        """All names, the folders, the first run's files with their sizes, and older files."""
+        names, folders, recent, old = [], [], {}, []
+        since = float("inf") if self._since is None else self._since
+        quiet = folder not in self._scope["folders"] and state_of(folder).mtime_ns < since * 1e9
         for entry in listing(folder):
             names.append(entry.name)
             try:
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.name)
-                elif entry.stat(follow_symlinks=False).st_mtime >= since:
-                    recent.append(entry.name)
-                elif len(old) <= _CROWD or folder in self._scope["folders"]:
-                    old.append(entry.name)
+                elif recent or not quiet or len(old) < _SAMPLE or self._examined < _MOST_EXAMINED:
+                    self._examined += 1
+                    found = entry.stat(follow_symlinks=False)
+                    if found.st_mtime >= since:
+                        recent[entry.name] = found.st_size
+                    else:
+                        old.append(entry.name)
             except OSError:
                 continue
             if not len(names) % 1000 and not self._in_time():
@@ -97,12 +113,27 @@ class Survey:
         else:
             self.manifest[folder] = "/".join(names)
         self._left -= len(names)
+        return names, folders, recent, old
+
+    def _without_deferred(self, folder: str, recent: dict[str, int]) -> list[str]:
+        small = [name for name, size in recent.items() if size < _SMALL_BYTES]
+        # A folder with a few files, such as a checkpoint, is not crowded out by a data set.
+        most = _MOST_SMALL * (2 if len(small) < 20 or folder in self._scope["folders"] else 1)
+        if not small or len(self.expected) + len(small) <= most:
+            return list(recent)
+        path = os.path.join(folder, small[0])
+        self.deferred[path] = (state_of(path), sum(on_disk(recent[name]) for name in small))
+        return [name for name, size in recent.items() if size >= _SMALL_BYTES]
+
+    def _read(self, folder: str) -> None:
+        names, folders, sizes, old = self._scan(folder)
         if folder not in self._scope["folders"]:
-            if _ENVIRONMENT.intersection(names):
+            if not _ENVIRONMENT.isdisjoint(names):
                 return
-            if len(old) > _CROWD:
+            if len(names) - len(folders) > _CROWD and len(old) > len(sizes):
                 old = []
-        room = max(0, 4 * _SPARE_FILES - len(self.others))
+        recent = self._without_deferred(folder, sizes)
+        room = max(0, 2 * SPARE_FILES - len(self.others))
         for name in (*recent, *old[:room], *folders[:room]):
             path = os.path.join(folder, name)
             if name not in _SKIPPED and self._places.is_work(path):
@@ -117,37 +148,3 @@ class Survey:
             self._sort(target, state_of(target))
         elif os.path.isdir(target) and not is_under(self._scope["folders"][0], target):
             self._queue.append(target)
-
-
-class Selection:
-    """What to copy, and where to. The rest of `watched` gets a hard link."""
-
-    def __init__(self, survey: Survey, named: list[str], locations: Locations) -> None:
-        self.copies: dict[str, str] = {}
-        self.needs: collections.Counter[str] = collections.Counter({locations.main: 0})
-        for path, state in survey.expected.items():
-            self._add(path, state, locations.choose(path, state, self.needs[locations.main]))
-        mentioned = set(named)
-        others = sorted(
-            survey.others.items(),
-            key=lambda each: (each[0] not in mentioned, each[0].count(os.sep), each[1].size),
-        )[:_SPARE_FILES]
-        self.watched = {**dict(others), **survey.expected}
-        free = {folder: free_space(folder) for folder in self.needs}
-        spare = _SPARE_BYTES
-        files = [(path, state) for path, state in others if state.kind == "file"]
-        for path, state in sorted(files[:_SPARE_COPIES], key=lambda each: each[1].size):
-            folder = locations.choose(path, state, self.needs[locations.main])
-            room = free.get(folder) or free.setdefault(folder, free_space(folder))
-            if state.size <= spare and (self.needs[folder] + state.size) * 2 + RESERVE < room:
-                spare -= state.size
-                self._add(path, state, folder)
-        # The disk with the least room to spare decides.
-        used = [folder for folder, size in self.needs.items() if size] or [locations.main]
-        self.folder = min(used, key=lambda folder: free[folder] - self.needs[folder])
-        self.free = free[self.folder]
-        self.enough = self.needs[self.folder] + RESERVE <= self.free
-
-    def _add(self, path: str, state: State, folder: str) -> None:
-        self.copies[path] = folder
-        self.needs[folder] += -(-state.size // _BLOCK) * _BLOCK

@@ -37,23 +37,32 @@ class Watch:
         self._swept_at = time.time()
 
     def take_in(self, entries: list[dict[str, Any]]) -> None:
+        unleased = []
         for entry in entries:
             path = entry.get("path")
             if not path:
                 continue
-            self._folders.setdefault(os.path.dirname(path), set()).add(path)
+            if self._journal.paths[path].earlier != ABSENT:
+                self._folders.setdefault(os.path.dirname(path), set()).add(path)
             if self._journal.paths[path].claim:
                 self._leases.release(path)
-            elif entry["event"] == "foreign":
+                self._retry.pop(path, None)
+            elif entry["event"] == "foreign" and path not in self._retry:
                 self._later(path)
-            elif entry["event"] == "saw" and entry["state"][0] == "file":
-                self._lease(path)
+            elif entry["event"] == "saw" and entry["state"][0] == "file" and not self._lease(path):
+                unleased.append(path)
+        if unleased and not self._journal.steps:
+            # Such as the server's own log: it was open before the replay began.
+            for path in processes.open_files(processes.every()).intersection(unleased):
+                self._journal.add("foreign", path=path, state=self._journal.paths[path].known)
 
-    def _lease(self, path: str) -> None:
-        if not self._leases.crowded and not is_autosaved(path):
-            held = self._leases.held.get(path)
-            if held is None or os.fstat(held).st_ino != state_of(path).inode:
-                self._leases.take(path)
+    def _lease(self, path: str) -> bool:
+        if is_autosaved(path):
+            return True
+        held = self._leases.held.get(path)
+        if held is not None and os.fstat(held).st_ino == state_of(path).inode:
+            return True
+        return not self._leases.crowded and bool(self._leases.take(path))
 
     def _later(self, path: str) -> None:
         self._leases.release(path)
@@ -108,7 +117,7 @@ class Watch:
                     if pids and in_place:
                         self._journal.add("claim", path=path, state=state)
         for path in broken:
-            self._leases.release(path)
+            self._later(path)
 
     def _is_due(self, path: str) -> bool:
         claim, state = self._journal.paths[path].claim, state_of(path)
