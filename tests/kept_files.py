@@ -153,7 +153,9 @@ class Replay:
     def __init__(self, folder, kind=Process, **env):
         self.id = str(uuid.uuid4())
         self.record = records.folder(self.id)
-        path = os.pathsep.join(filter(None, [str(TESTS), str(TESTS.parent), os.getenv("PYTHONPATH")]))
+        path = os.pathsep.join(
+            filter(None, [str(TESTS), str(TESTS.parent), os.getenv("PYTHONPATH")])
+        )
         self.kernel = kind(folder, {**os.environ, "PYTHONPATH": path, **env})
         self.run(f"import os, shutil, subprocess, sys, time\n{kind.loader}")
 

@@ -50,10 +50,17 @@ class Authors:
         named = any(not command.targets.isdisjoint(lineage) for command in earlier)
         return bool(history and (history.claimed or named))
 
+    def _through_another_name(self, path: str, change: Change) -> bool:
+        names = self._journal.shared.get((change.state.device, change.state.inode), set()) - {path}
+        untroubled = (not self._journal.paths[name].changes for name in names)
+        return change.before.inode == change.state.inode and any(untroubled)
+
     def of(self, path: str, change: Change, content: str | None) -> Author:
         """`content` is where this version, or the one that was deleted, can be read."""
         if change.foreign or self.after_the_end(change.state):
             return Author.OTHER
+        if self._through_another_name(path, change):
+            return Author.REPLAY
         deleted = change.state == ABSENT
         first, last = (change.since, change.until) if deleted else (change.state.changed_at,) * 2
 

@@ -63,19 +63,13 @@ class Comparison:
 
     def is_new(self, path: str) -> bool:
         """Whether there was nothing at this path when the replay began, as far as is known."""
-        history = self._claims.journal.paths.get(path)
-        if history and history.earlier.changed_at < self._claims.header["began"]:
-            return history.earlier == ABSENT and not self._was_listed(path)
         for each in (path, *parents(path)):
-            if os.path.dirname(each) in self._manifest:
-                return not self._was_listed(each)
+            folder, name = os.path.split(each)
+            if folder in self._manifest:
+                if folder not in self._names:
+                    self._names[folder] = self._names_in(folder)
+                return name not in self._names[folder]
             history = self._claims.journal.paths.get(each)
             if history and history.earlier == ABSENT:
                 return True
         return False
-
-    def _was_listed(self, path: str) -> bool:
-        folder, name = os.path.split(path)
-        if folder in self._manifest and folder not in self._names:
-            self._names[folder] = self._names_in(folder)
-        return name in self._names.get(folder, ())

@@ -34,6 +34,8 @@ class Claim(NamedTuple):
     number: int
     state: State
     at: float
+    # The path was still claimed, so more than one handle may be writing to it.
+    again: bool
 
 
 class History:
@@ -83,6 +85,8 @@ class Journal:
         self._offset = 0
         self.paths: dict[str, History] = {}
         self.unsettled: set[str] = set()
+        # By device and inode, the claimed names of files that have other hard links.
+        self.shared: dict[tuple[int, int], set[str]] = {}
         self.commands: dict[str, Command] = {}
         self.processes: list[list[int]] = []
         self.pythons: list[float] = []
@@ -153,7 +157,10 @@ class Journal:
         else:
             if event == "claim":
                 history.see(state, at)
-            history.claim, history.claimed = Claim(self._offset, state, at), True
+            history.claim = Claim(self._offset, state, at, again=bool(history.claim))
+            history.claimed = True
+            if state.kind == "file" and state.links > 1:
+                self.shared.setdefault((state.device, state.inode), set()).add(path)
         (self.unsettled.add if history.claim else self.unsettled.discard)(path)
 
     def _about_replay(self, entry: dict[str, Any]) -> None:

@@ -11,10 +11,10 @@ from . import files_processes as processes
 from .files_authors import Author, Authors
 from .files_claims import Claims
 from .files_compare import Comparison
-from .files_hooks import SQLITE_SUFFIXES
 from .files_journal import Change, History
+from .files_leftovers import leftovers, with_contents
 from .files_places import is_autosaved
-from .files_state import ABSENT, State, parents, same_bytes, state_of
+from .files_state import ABSENT, State, same_bytes, state_of
 
 PLAN = "plan.json"
 
@@ -45,6 +45,7 @@ class Planner:
         self._is_real = functools.lru_cache(None)(lambda folder: os.path.realpath(folder) == folder)
         self._created = set(self._comparison.new)
         self._shared = _open_elsewhere(claims) if claims.journal.unsettled else set()
+        self._old_inodes: set[int] = set()
         self._offsets = processes.own_offsets()
 
     def _found(self, path: str) -> State:
@@ -56,39 +57,40 @@ class Planner:
             return None
         return path if state.key == found.key else self._store.find(state)
 
-    def _changes(self, path: str, history: History, found: State) -> list[tuple[Change, Author]]:
+    def _look_last(self, path: str, history: History, found: State) -> None:
         if history.claim and (self._authors.after_the_end(found) or path in self._shared):
             history.claim, history.foreign = None, True
         history.see(found, time.time())
+
+    def _changes(self, path: str, history: History, found: State) -> list[tuple[Change, Author]]:
         judged = []
         for change in history.changes:
             version = change.before if change.state == ABSENT else change.state
-            judged.append(
-                (change, self._authors.of(path, change, self._content(path, version, found)))
-            )
+            content = self._content(path, version, found)
+            judged.append((change, self._authors.of(path, change, content)))
         # The replay still has it open, and the file does not end where the replay stopped writing.
-        if history.claim and found.size not in self._offsets.get(path, {found.size}):
+        alone = history.claim and not history.claim.again and found.links == 1
+        if alone and found.size not in self._offsets.get(path, {found.size}):
             judged.append((Change(found, False, ABSENT, True, 0, 0), Author.PROBABLY_REPLAY))
         return judged
 
     def _for_new(self, path: str, history: History, found: State) -> dict[str, Any] | None:
         """What the replay created stays, unless it took the place of someone else's new file."""
         first = Change(history.earlier, False, ABSENT, False, 0, 0)
-        theirs = [
-            change.state for change, _ in self._changes(path, history, found) if change.foreign
-        ]
+        theirs = [change.state for change in history.changes if change.foreign]
+        renamed = first.state.inode in self._old_inodes
         content = self._store.find(first.state) if first.state.kind == "file" else None
-        if not theirs and content and self._authors.of(path, first, content) is Author.OTHER:
-            theirs = [first.state]
-        if theirs and theirs[-1].kind == "file" and not theirs[-1].looks_like(found):
-            return {"path": path, "found": found, "wanted": theirs[-1]}
+        if content and not renamed and self._authors.of(path, first, content) is Author.OTHER:
+            theirs.insert(0, first.state)
+        last = theirs[-1] if theirs else ABSENT
+        if last.kind == "file" and not last.looks_like(found) and history.claimed:
+            return {"path": path, "found": found, "wanted": last}
         if found != ABSENT and not is_autosaved(path) and (history.claimed or not theirs):
             self._created.add(path)
         return None
 
     def _for_old(self, path: str, history: History, found: State) -> dict[str, Any] | None:
-        changes = self._changes(path, history, found)
-        earlier = history.earlier
+        changes, earlier = self._changes(path, history, found), history.earlier
         if earlier == ABSENT or not (changes or history.claimed):
             return None
         touched = history.claimed or any(author is not Author.OTHER for _, author in changes)
@@ -96,14 +98,9 @@ class Planner:
             return None
         action: dict[str, Any] = {"path": path, "found": found, "wanted": earlier}
         if not touched and found == ABSENT:
-            return (
-                {**action, "wanted": ABSENT, "deleted": earlier} if earlier.kind == "file" else None
-            )
-        kept = (
-            self._content(path, earlier, found)
-            if not history.claimed
-            else self._store.find(earlier)
-        )
+            deleted = {**action, "wanted": ABSENT, "deleted": earlier}
+            return deleted if earlier.kind == "file" else None
+        kept = self._store.find(earlier) if earlier.kind == "file" else None
         versions = [
             (change.state, author)
             for change, author in changes
@@ -117,62 +114,47 @@ class Planner:
         elif not touched:
             return None
         action["saved"] = [state for state, _ in versions if state != action["wanted"]]
-        if not theirs and not versions and found.looks_like(earlier):
-            if found.kind != "file" or (not history.claim and not self._has_new_log(path)):
-                unchanged = found == earlier or found.kind != "file" or not kept
-                return None if unchanged or same_bytes(kept, path) else action
-            # The replay still has it open, and must not go on writing to the user's file.
-            if not kept or os.path.samefile(kept, path):
-                return None
-            action["quiet"] = not self._has_new_log(path) and same_bytes(kept, path)
-        return action
+        if versions or not found.looks_like(earlier):
+            return action
+        return self._for_lookalike(action, history, kept) if found.kind == "file" else None
 
-    def _has_new_log(self, path: str) -> bool:
+    def _for_lookalike(
+        self, action: dict[str, Any], history: History, kept: str | None
+    ) -> dict[str, Any] | None:
+        """For a file that has the size and the time that it had before."""
+        path = action["path"]
         log = self._journal.paths.get(f"{path}-wal")
-        return bool(log and log.claimed and not state_of(f"{path}-wal").looks_like(log.earlier))
+        logged = bool(log and log.claimed and not state_of(f"{path}-wal").looks_like(log.earlier))
+        if not kept or os.path.samefile(kept, path):
+            return None
+        if logged or not (action["found"] == history.earlier or same_bytes(kept, path)):
+            return action
+        # A handle that the replay still has must not reach the user's file.
+        return {**action, "quiet": True} if history.claim else None
 
-    def _leftovers(self, actions: list[dict[str, Any]]) -> list[tuple[str, State]]:
-        """The new names of what was renamed, and SQLite's logs for a database that goes back."""
-        wanted = [action["wanted"] for action in actions if "beside" not in action]
-        files = {state.key for state in wanted if state.kind in ("file", "symlink")}
-        folders = {(state.device, state.inode): state for state in wanted if state.kind == "folder"}
-        logs = {action["path"] + suffix for action in actions for suffix in SQLITE_SUFFIXES}
-        paths = self._with_contents(self._created) if folders else self._created
-        states = {path: self._found(path) for path in paths} if actions else {}
-        moved = {path for path, state in states.items() if state.key in files}
-        # An inode's number is used again, so a folder counts as moved only with its content.
-        holders = {parent for path in moved for parent in parents(path)}
-        for path, state in states.items():
-            original = folders.get((state.device, state.inode)) if state.kind == "folder" else None
-            if original and (path in holders or state.mtime_ns == original.mtime_ns):
-                moved.add(path)
-        return [(path, states[path]) for path in sorted(moved | (logs & paths), reverse=True)]
+    def _without_renames(self, actions: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A file that someone else renamed is neither lost nor new."""
+        deleted = {action["deleted"].key for action in actions if "deleted" in action}
+        keys = {p: state_of(p).key for p in with_contents(self._created)} if deleted else {}
+        renamed = deleted.intersection(keys.values())
+        self._created -= {path for path, key in keys.items() if key in renamed}
+        return [a for a in actions if "deleted" not in a or a["deleted"].key not in renamed]
 
     def plan(self) -> dict[str, Any]:
-        actions = []
-        for path, history in sorted(self._journal.paths.items()):
-            decide = self._for_new if self._comparison.is_new(path) else self._for_old
-            if action := decide(path, history, self._found(path)):
-                actions.append(action)
-        # A file that someone else renamed is not lost.
-        if any("deleted" in action for action in actions):
-            keys = {path: state_of(path).key for path in self._with_contents(self._created)}
-            deleted = {action["deleted"].key for action in actions if "deleted" in action}
-            renamed = deleted.intersection(keys.values())
-            self._created -= {path for path, key in keys.items() if key in renamed}
-            actions = [a for a in actions if "deleted" not in a or a["deleted"].key not in renamed]
+        histories = self._journal.paths
+        found = {path: self._found(path) for path in sorted(histories)}
+        for path, state in found.items():
+            self._look_last(path, histories[path], state)
+        new = set(filter(self._comparison.is_new, found))
+        self._old_inodes = {histories[path].earlier.inode for path in found.keys() - new}
+        decided = (
+            (self._for_new if path in new else self._for_old)(path, histories[path], state)
+            for path, state in found.items()
+        )
+        actions = self._without_renames([action for action in decided if action])
         return {
             "actions": actions,
-            "leftovers": self._leftovers(actions),
+            "leftovers": leftovers(actions, self._created, self._found),
             "created": sorted(self._created),
             "lost": sorted(self._comparison.lost),
         }
-
-    @staticmethod
-    def _with_contents(tops: set[str]) -> set[str]:
-        paths = set(tops)
-        for top in tops:
-            if tops.isdisjoint(parents(top)) and not os.path.islink(top):
-                for folder, folders, names in os.walk(top):
-                    paths.update(os.path.join(folder, name) for name in (*folders, *names))
-        return paths
