@@ -12,12 +12,11 @@ from typing import Any, Iterable, Iterator
 from . import files_locks, records
 from .files_journal import Journal
 from .files_places import Places
-from .files_state import ABSENT, State, parents, state_of
+from .files_state import ABSENT, State, state_of
 from .files_store import Store
 
 _ANSWER_SECONDS = 10
-_BATCH = 500
-# The most that is copied for one command, on the chance that it writes in place.
+# The most that one process copies on the chance that a program writes what it mentions.
 _SPARE_BYTES = 256 * 2**20
 
 
@@ -36,6 +35,7 @@ class Claims:
         self.journal = Journal(record)
         self.places = Places(self.header["ignored"])
         self.store = Store(record, self.header["folder"], self.journal)
+        self._spare = _SPARE_BYTES
 
     def is_replays(self, path: str, state: State) -> bool:
         history = self.journal.paths.get(path)
@@ -61,12 +61,7 @@ class Claims:
                 raise refusal(path, error) from None
 
     def _note(self, event: str, found: Iterable[tuple[str, State]]) -> None:
-        entries: list[dict[str, Any]] = []
-        for path, state in found:
-            entries.append({"event": event, "path": path, "state": state})
-            if len(entries) == _BATCH:
-                self.journal.add_all(entries)
-                entries = []
+        entries = [{"event": event, "path": path, "state": state} for path, state in found]
         if entries:
             self.journal.add_all(entries)
 
@@ -77,19 +72,27 @@ class Claims:
             if state.kind != "special":
                 yield path, state
 
+    def _kept(self, paths: Iterable[str], in_place: bool) -> Iterator[tuple[str, State]]:
+        for path, state in self._states(paths):
+            self._keep(path, state, in_place)
+            yield path, state
+
     def claim(self, paths: Iterable[str], in_place: bool = False) -> None:
         """Raises OSError if something cannot be kept, and the change must then not be made."""
-
-        def kept() -> Iterator[tuple[str, State]]:
-            for path, state in self._states(paths):
-                self._keep(path, state, in_place)
-                yield path, state
-
-        self._note("claim", kept())
+        self._note("claim", self._kept(paths, in_place))
 
     def wrote(self, paths: Iterable[str]) -> None:
         """What is there now is the replay's, however long the writer took."""
-        self._note("wrote", self._states(paths))
+
+        def is_news(path: str, state: State) -> bool:
+            history = self.journal.paths.get(path)
+            return not history or bool(history.claim) or not state.looks_like(history.known)
+
+        self._note("wrote", (each for each in self._states(paths) if is_news(*each)))
+
+    def unclaimed(self, paths: Iterable[str]) -> list[str]:
+        known = self.journal.paths
+        return [path for path in paths if path not in known or not known[path].claimed]
 
     def foreign(self, paths: Iterable[str]) -> None:
         """Someone else is about to change these."""
@@ -97,22 +100,21 @@ class Claims:
             "foreign", (each for each in self._states(paths) if each[0] in self.journal.paths)
         )
 
-    def watch(self, paths: Iterable[str], must: bool = False, copies: bool = True) -> None:
-        """Keep paths that may be changed unseen. With `must`, raise if one cannot be kept."""
+    def keep(self, paths: Iterable[str]) -> None:
+        """For what a program will delete or replace. Raises if something cannot be kept."""
+        self._note("saw", self._kept(paths, in_place=False))
 
-        def kept() -> Iterator[tuple[str, State]]:
-            spare = _SPARE_BYTES if copies else -1
-            for path, state in self._states(paths):
-                if state.kind == "file" and not self.is_replays(path, state):
-                    if state.size <= spare:
-                        spare -= max(state.size, 2**16)
-                        with contextlib.suppress(OSError):
-                            self.store.copy(path, state)
-                    if not self.store.link(path, state) and must:
-                        self._keep(path, state, in_place=False)
-                yield path, state
-
-        self._note("saw", kept())
+    def keep_if_cheap(self, paths: Iterable[str]) -> None:
+        """For what a program mentions, and most likely only reads."""
+        found = [each for each in self._states(paths) if each[0] not in self.journal.paths]
+        for path, state in found:
+            if state.kind == "file" and state.size <= self._spare:
+                self._spare -= max(state.size, 2**16)
+                with contextlib.suppress(OSError):
+                    self.store.copy(path, state)
+            if state.kind == "file":
+                self.store.link(path, state)
+        self._note("saw", found)
 
     def tree(self, top: str) -> Iterator[str]:
         """A path and all that is under it, without following symbolic links."""
@@ -122,9 +124,6 @@ class Claims:
         for folder, folders, names in os.walk(top):
             folders[:] = [n for n in folders if self.places.is_work(os.path.join(folder, n))]
             yield from (os.path.join(folder, name) for name in (*folders, *names))
-
-    def with_missing_parents(self, path: str) -> list[str]:
-        return [path, *(parent for parent in parents(path) if not os.path.lexists(parent))]
 
     def wait_for_guardian(self) -> None:
         """Return once it has acted on all that is in the journal, if it is alive."""

@@ -38,10 +38,10 @@ class Hooks:
         self.claims = claims
         self.in_step = in_step
         self.stopped = False
-        self._shell_thread = threading.get_ident()
+        self._shell_threads = {threading.get_ident(), threading.main_thread().ident}
         self._lock = threading.RLock()
         self._inside = threading.local()
-        self.events: dict[str, Callable[..., None]] = {
+        self.events: dict[str, Callable[..., object]] = {
             "open": self._open,
             "os.truncate": lambda name, _: self.write(path_of(name)),
             "os.utime": lambda name, _, __, folder: self.write(path_of(name, folder)),
@@ -60,16 +60,13 @@ class Hooks:
         events, inside = self.events, self._inside
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in events and not getattr(inside, "ours", False):
-                events.get(event, lambda *_: None)(*arguments)
+            action = events.get(event)
+            if action and not getattr(inside, "ours", False):
+                action(*arguments)
 
         sys.addaudithook(audit)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(
-                before=lambda: self._lock.acquire(),
-                after_in_parent=lambda: self._lock.release(),
-                after_in_child=self._forked,
-            )
+            os.register_at_fork(after_in_child=self._forked)
 
     def stop(self) -> None:
         self.stopped = True
@@ -80,12 +77,11 @@ class Hooks:
 
     def _forked(self) -> None:
         self._lock = threading.RLock()
-        self._shell_thread = threading.get_ident()
 
     @property
     def replaying(self) -> bool:
         """Between steps the user's own cells run, while the replay's threads go on."""
-        return self.in_step or threading.get_ident() != self._shell_thread
+        return self.in_step or threading.get_ident() not in self._shell_threads
 
     @property
     def idle(self) -> bool:

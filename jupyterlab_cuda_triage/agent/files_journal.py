@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .files_state import State
+from .files_state import ABSENT, State
 
 NAME = "journal.jsonl"
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -34,6 +34,8 @@ class Claim(NamedTuple):
     number: int
     state: State
     at: float
+    # The path was still claimed, so more than one handle may be writing to it.
+    again: bool
 
 
 class History:
@@ -83,6 +85,8 @@ class Journal:
         self._offset = 0
         self.paths: dict[str, History] = {}
         self.unsettled: set[str] = set()
+        # By device and inode, the claimed names of files that have other hard links.
+        self.shared: dict[tuple[int, int], set[str]] = {}
         self.commands: dict[str, Command] = {}
         self.processes: list[list[int]] = []
         self.pythons: list[float] = []
@@ -137,7 +141,10 @@ class Journal:
 
     def _about_path(self, entry: dict[str, Any]) -> None:
         event, path, at, state = entry["event"], entry["path"], entry["at"], State(*entry["state"])
-        history = self.paths.get(path) or self.paths.setdefault(path, History(state, at))
+        if path not in self.paths:
+            # All that was there before a writer ran had been claimed.
+            self.paths[path] = History(ABSENT if event == "wrote" else state, at)
+        history = self.paths[path]
         if event == "left":
             if history.claim and history.claim.number == entry["claim"]:
                 history.claim, history.known, history.known_at = None, state, at
@@ -150,7 +157,10 @@ class Journal:
         else:
             if event == "claim":
                 history.see(state, at)
-            history.claim, history.claimed = Claim(self._offset, state, at), True
+            history.claim = Claim(self._offset, state, at, again=bool(history.claim))
+            history.claimed = True
+            if state.kind == "file" and state.links > 1:
+                self.shared.setdefault((state.device, state.inode), set()).add(path)
         (self.unsettled.add if history.claim else self.unsettled.discard)(path)
 
     def _about_replay(self, entry: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ import functools
 import importlib.machinery
 import os
 import sys
-from types import ModuleType
+from types import BuiltinFunctionType, MethodType, ModuleType
 from typing import Any, Callable
 
 from .files_hooks import Hooks, path_of
@@ -35,6 +35,7 @@ _WRITERS: dict[str, dict[str, tuple[int, str]]] = {
         "RecordBatchFileWriter.__init__": (1, "sink"),
         "RecordBatchStreamWriter.__init__": (1, "sink"),
     },
+    "pandas": {f"DataFrame.to_{kind}": (1, "path") for kind in ("parquet", "feather", "orc")},
     "h5py": {"File.__init__": (1, "name")},
     "cv2": {"imwrite": (0, "filename")},
     "faiss": {"write_index": (1, "fname")},
@@ -55,9 +56,16 @@ class Patches:
         original, stored = getattr(owner, name), vars(owner).get(name)
 
         @functools.wraps(original)
-        def wrapper(*args: Any, **kwargs: Any) -> Any:
+        def function(*args: Any, **kwargs: Any) -> Any:
             return around(original, *args, **kwargs)
 
+        @functools.wraps(original)
+        def built_in(*args: Any, **kwargs: Any) -> Any:
+            return around(*args, **kwargs)
+
+        # A built-in function must not become a method when a class keeps it as an attribute.
+        bound = isinstance(original, BuiltinFunctionType)
+        wrapper = MethodType(built_in, original) if bound else function
         setattr(owner, name, wrapper)
         self._made.append((owner, name, stored or original, wrapper))
         return wrapper
@@ -135,8 +143,9 @@ class Natives:
         if not path:
             return original(*args, **kwargs)
         # A writer that renames replaces a symbolic link, and one that opens follows it.
-        paths = list({*hooks.claims.tree(path), path_of(name, follow=False) or path})
-        hooks.change(*paths, in_place=True)
+        paths = {*hooks.claims.tree(path), path_of(name, follow=False) or path}
+        # A data set's folder can be added to thousands of times.
+        hooks.change(*{path, *hooks.claims.unclaimed(paths)}, in_place=True)
         try:
             return original(*args, **kwargs)
         finally:
