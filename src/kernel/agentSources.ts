@@ -15,6 +15,7 @@ import files_guardian from '../../jupyterlab_cuda_triage/agent/files_guardian.py
 import files_hooks from '../../jupyterlab_cuda_triage/agent/files_hooks.py';
 import files_journal from '../../jupyterlab_cuda_triage/agent/files_journal.py';
 import files_leases from '../../jupyterlab_cuda_triage/agent/files_leases.py';
+import files_leftovers from '../../jupyterlab_cuda_triage/agent/files_leftovers.py';
 import files_locks from '../../jupyterlab_cuda_triage/agent/files_locks.py';
 import files_natives from '../../jupyterlab_cuda_triage/agent/files_natives.py';
 import files_places from '../../jupyterlab_cuda_triage/agent/files_places.py';
@@ -23,6 +24,7 @@ import files_processes from '../../jupyterlab_cuda_triage/agent/files_processes.
 import files_programs from '../../jupyterlab_cuda_triage/agent/files_programs.py';
 import files_restore from '../../jupyterlab_cuda_triage/agent/files_restore.py';
 import files_scope from '../../jupyterlab_cuda_triage/agent/files_scope.py';
+import files_selection from '../../jupyterlab_cuda_triage/agent/files_selection.py';
 import files_shell from '../../jupyterlab_cuda_triage/agent/files_shell.py';
 import files_state from '../../jupyterlab_cuda_triage/agent/files_state.py';
 import files_store from '../../jupyterlab_cuda_triage/agent/files_store.py';
@@ -73,6 +75,7 @@ export const SOURCES = {
   files_hooks,
   files_journal,
   files_leases,
+  files_leftovers,
   files_locks,
   files_natives,
   files_places,
@@ -81,6 +84,7 @@ export const SOURCES = {
   files_programs,
   files_restore,
   files_scope,
+  files_selection,
   files_shell,
   files_state,
   files_store,
