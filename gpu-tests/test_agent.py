@@ -52,6 +52,31 @@ except RuntimeError as error: answer(**last_error.describe(error))
     assert "forward" in [frame["function"] for frame in told["forward"]]
 
 
+def test_a_checkpoint_is_put_back_after_a_sticky_error(case):
+    # Keeping files starts a process beside a live CUDA context, and ends in a broken one.
+    program = f"""{BAD_LABEL.definitions()}
+import os, pathlib, uuid
+os.environ["CUDA_TRIAGE_RECORDS"] = os.path.abspath("records")
+os.makedirs("work"); os.chdir("work")
+from jupyterlab_cuda_triage.agent import files
+torch.save(x, "weights.pt")
+trained = pathlib.Path("weights.pt").read_bytes()
+keeper = files.begin(str(uuid.uuid4()), [], None, None)
+keeper.step_began()
+torch.save(x * 0, "weights.pt")
+try: fault()
+except RuntimeError: keeper.step_ended()
+answer(report=keeper.put_back(), estimate=files.estimate([], None))
+answer(same=pathlib.Path("weights.pt").read_bytes() == trained)
+report()
+"""
+    run = case.run(program, "blocking")
+    assert BAD_LABEL.demand_of(run) == "report"
+    assert run.answers["same"]
+    assert run.answers["report"]["putBack"]["first"] == ["weights.pt"]
+    assert run.answers["estimate"]["enough"]
+
+
 def test_the_snapshot_works_after_a_sticky_error(case):
     program = f"""{BAD_LABEL.definitions()}
 import sys

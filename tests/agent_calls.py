@@ -18,7 +18,7 @@ def send(kernel, **request):
     return reply["user_expressions"]["reply"]["data"]["application/json"]
 
 
-def call_agent(kernel, call, /, sources=SOURCES, **arguments):
-    answer = send(kernel, sources=sources, call=call, arguments=arguments)
+def call_agent(kernel, call, /, agent_sources=SOURCES, **arguments):
+    answer = send(kernel, sources=agent_sources, call=call, arguments=arguments)
     assert "error" not in answer, answer["error"]
     return answer["result"]

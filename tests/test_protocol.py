@@ -101,7 +101,8 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     kernel.run("1 / 0")
     call("replay.end")
     account = call("replay.recall", **where, wanted=None)
-    assert account["files"] and account["steps"][0]["errors"]
+    assert account["files"]
+    assert account["steps"][0]["errors"]
 
     call("holders.largest")
     call("leftovers.release")

@@ -1,8 +1,9 @@
-"""The kernel's side of a replay, in a real kernel: what it records, and what it does with no page."""
+"""The kernel's side of a replay, in a real kernel: what it records, and does with no page."""
 
 import uuid
 from pathlib import Path
 
+import psutil
 import pytest
 from agent_calls import call_agent
 from live_server import until
@@ -175,7 +176,7 @@ def test_the_history_has_each_cells_error_and_what_it_printed(kernel, tmp_path):
     cells = call_agent(kernel, "past_cells.read")["cells"]
     shown = [[o.get("text") or o["ename"] for o in cell["outputs"]] for cell in cells]
     assert shown == [["loss 1\n"], ["IndexError"], ["KeyError"], []]
-    assert [(cell["count"], cell["source"]) for cell in cells][0] == (1, "print('loss 1')")
+    assert (cells[0]["count"], cells[0]["source"]) == (1, "print('loss 1')")
 
 
 @pytest.mark.parametrize("failing", ["[][1]", "%%time\nx = 2\n[][x]", "def f(): [][1]\n!true\nf()"])
@@ -186,3 +187,23 @@ def test_an_ipython_that_keeps_only_the_last_error_still_gives_its_cell(kernel, 
     cells = call_agent(kernel, "past_cells.read")["cells"]
     failed = [c["count"] for c in cells if any(o.get("ename") for o in c["outputs"])]
     assert failed == [2]
+
+
+def test_a_server_puts_back_what_a_killed_machine_left(start_server, tmp_path):
+    env = {"CUDA_TRIAGE_RECORDS": str(tmp_path / "records")}
+    first = start_server(env=env)
+    kernel, weights = first.start_kernel(), first.folder / "weights"
+    weights.write_text("trained")
+    Replay(kernel, "open('weights', 'w').write('untrained')", "a = 1").step(0)
+    # As a container is stopped: the guardian gets no chance either.
+    named = f"{tmp_path}/records"
+    guardians = [
+        p for p in psutil.process_iter(["cmdline"]) if named in " ".join(p.info["cmdline"])
+    ]
+    assert guardians
+    doomed = [*guardians, psutil.Process(first.process.pid), psutil.Process(kernel.pid())]
+    for process in doomed:
+        process.kill()
+    assert weights.read_text() == "untrained"
+    start_server(env=env)
+    until(lambda: weights.read_text() == "trained")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import threading
+
 from jupyter_server.extension.application import ExtensionApp
 from traitlets import Float, List, Unicode
 
+from .abandoned import finish_abandoned
 from .gpu_route import GpuRoute
 from .log_route import LogRoute
 from .mode_route import ModeRoute
@@ -62,6 +65,9 @@ class CudaTriage(ExtensionApp):
         ],
         help="CUDA_COREDUMP_GENERATION_FLAGS. With none, a dump holds all of the GPU's memory.",
     ).tag(config=True)
+
+    def initialize_settings(self) -> None:
+        threading.Thread(target=finish_abandoned, args=(self.log,), daemon=True).start()
 
     def initialize_handlers(self) -> None:
         for name, route in {"mode": ModeRoute, "gpus": GpuRoute, "log": LogRoute}.items():

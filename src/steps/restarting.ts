@@ -1,7 +1,7 @@
 // What every step that restarts a kernel shares: the question before, and the report after.
 import type { TranslationBundle } from '@jupyterlab/translation';
 import { translatable } from '../diagnosis/phrase.js';
-import { needsRestart } from '../model/investigation.js';
+import { needsRestart, unfinishedReplay } from '../model/investigation.js';
 import { launchFor } from '../model/modes.js';
 import { BLOCKING, type Variables } from '../protocol/environment.js';
 import type { AttemptRequest } from '../service/attempt/phase.js';
@@ -62,7 +62,14 @@ export async function attempt(
   await runAttempt({ kernel, session, left, before }, request);
   if (document.kernel !== kernel) {
     // The panel no longer shows that kernel.
-    host.warn(host.trans.__('CUDA Triage stopped: %1 was closed, or lost its kernel.', name));
+    host.warn(
+      unfinishedReplay(kernel.investigation)
+        ? host.trans.__(
+            'CUDA Triage: %1 was closed, or lost its kernel. The replay goes on if that kernel is still running.',
+            name
+          )
+        : host.trans.__('CUDA Triage stopped: %1 was closed, or lost its kernel.', name)
+    );
   } else if (kernel.status.problem || request.variables) {
     host.showPanel();
   }

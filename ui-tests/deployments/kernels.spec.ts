@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { ASSERT_HEADLINE, RAISE_ASSERT } from '../support/cells.js';
 import { expect } from '../support/fixtures.js';
@@ -6,11 +7,14 @@ import { run, test } from './installing.js';
 
 test('Python 3.8 with ipykernel 6, and nothing of ours', async ({ lab, installer }) => {
   const python = installer.environment(['ipykernel<7'], process.env.OLD_PYTHON ?? 'python3.8');
-  await lab.open([RAISE_ASSERT], lab.server.addKernelspec({ python }));
+  const saves = '_ = open("old.pt", "w").write("untrained")';
+  await lab.open([`${saves}\n${RAISE_ASSERT}`], lab.server.addKernelspec({ python }));
   expect(await lab.evaluate('__import__("sys").version_info[:2]')).toBe('(3, 8)');
   await lab.expectMainJob();
+  const weights = lab.server.write('contents/old.pt', 'trained');
   await lab.replay();
   await lab.expectText('It failed at the same line.', 'Guards are on');
+  expect(fs.readFileSync(weights, 'utf8')).toBe('trained');
   await lab.replay('Replay on the CPU');
   await lab.expectText('“cuda” means the CPU', 'What was tried (3)');
   await lab.command('cuda-triage:check-setup');
