@@ -99,7 +99,7 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     call("replay.begin", replay=order, keeping={"since": 1.5, "scope": estimate["scope"]})
     assert call("replay.claim", index=0)["granted"]
     kernel.run("1 / 0")
-    call("replay.end")
+    call("replay.end", replay_id=order["id"])
     account = call("replay.recall", **where, wanted=None)
     assert account["files"]
     assert account["steps"][0]["errors"]

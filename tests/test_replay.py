@@ -8,6 +8,8 @@ import pytest
 from agent_calls import call_agent
 from live_server import until
 
+OLD_IPYTHON = "get_ipython().history_manager.__class__.exceptions = None"
+RUN = "__import__('sys').modules['_cuda_triage_agent.in_force'].replay"
 EXAMPLES = Path(__file__).parent.parent / "examples"
 IMPATIENT = "__import__('sys').modules['_cuda_triage_agent.replay_run'].CLAIM_SECONDS = {}"
 
@@ -17,7 +19,7 @@ class Replay:
         self.kernel, self.id = kernel, str(uuid.uuid4())
         self.codes = [step if isinstance(step, str) else step[0] for step in steps]
         errors = [None if isinstance(step, str) else step[1] for step in steps]
-        call_agent(kernel, "replay.end")
+        call_agent(kernel, "replay.end", replay_id=self.id)
         kernel.run(IMPATIENT.format(patience), silent=True)
         order = {
             "id": self.id,
@@ -115,13 +117,12 @@ def test_an_interrupt_that_the_cell_catches_ends_it(kernel, tmp_path):
 
 
 def test_a_step_that_is_on_its_way_when_the_replay_ends_does_not_run(kernel, tmp_path):
-    ends = "__import__('sys').modules['_cuda_triage_agent.replay'].end()"
+    ends = "__import__('sys').modules['_cuda_triage_agent.replay'].end({!r})"
     first = "open('begun', 'w').close()\nwhile not os.path.exists('go'): time.sleep(0.02)"
     replay = Replay(kernel, "a = 1", first, "later = 1", patience=600)
     replay.step(0)
     # The request to end is queued first, and the kernel's own for the next step behind it.
-    run = "__import__('sys').modules['_cuda_triage_agent.in_force'].replay"
-    kernel.run(f"{run}._send_next(); {ends}", silent=True)
+    kernel.run(f"{RUN}._send_next(); {ends.format(replay.id)}", silent=True)
     until(
         lambda: kernel.evaluate("'InputRejected' in repr(vars(__import__('sys')).get('last_type'))")
     )
@@ -183,10 +184,10 @@ def test_the_history_has_each_cells_error_and_what_it_printed(kernel, tmp_path):
 def test_an_ipython_that_keeps_only_the_last_error_still_gives_its_cell(kernel, failing):
     for code in ("x = 1", failing, "y = 1"):
         kernel.run(code)
-    kernel.run("get_ipython().history_manager.exceptions.clear()", silent=True)
+    kernel.run(OLD_IPYTHON, silent=True)
     cells = call_agent(kernel, "past_cells.read")["cells"]
     failed = [c["count"] for c in cells if any(o.get("ename") for o in c["outputs"])]
-    assert failed == [2]
+    assert (failed, [cell["unsure"] for cell in cells]) == ([2], [True, False, False])
 
 
 def test_a_server_puts_back_what_a_killed_machine_left(start_server, tmp_path):
@@ -207,3 +208,44 @@ def test_a_server_puts_back_what_a_killed_machine_left(start_server, tmp_path):
     assert weights.read_text() == "untrained"
     start_server(env=env)
     until(lambda: weights.read_text() == "trained")
+
+
+def test_a_claimed_step_that_comes_after_the_end_does_not_run(kernel):
+    replay = Replay(kernel, "late = 1")
+    assert replay.claim(0)
+    call_agent(kernel, "replay.end", replay_id=str(uuid.uuid4()))
+    assert not kernel.evaluate(f"{RUN}.course['ended']")
+    call_agent(kernel, "replay.end", replay_id=replay.id)
+    assert kernel.run("late = 1")["ename"] == "InputRejected"
+    assert kernel.run("late = 1")["status"] == "ok"
+
+
+def test_a_page_that_stops_before_it_sends_its_step_can_run_that_cell_by_hand(kernel):
+    replay = Replay(kernel, "mine = 1")
+    assert replay.claim(0)
+    call_agent(kernel, "replay.end", replay_id=replay.id)
+    assert replay.account()["ended"]
+    assert kernel.run("mine = 1")["status"] == "ok"
+
+
+def test_a_step_whose_files_cannot_be_kept_does_not_run(kernel, tmp_path):
+    replay = Replay(kernel, "open('ran', 'w').close()", "a = 1")
+    kernel.run(
+        f"{RUN}._keeper.step_began = lambda: open('/dev/full', 'wb', 0).write(b'x')", silent=True
+    )
+    assert "could not be kept" in replay.step(0)["raised"]["evalue"]
+    assert (replay.account()["ended"], (tmp_path / "ran").exists()) == (True, False)
+
+
+def test_an_error_that_either_run_of_a_cell_may_have_had_is_not_certain(kernel, tmp_path):
+    for script in ("raise KeyError", "pass"):
+        (tmp_path / "train.py").write_text(script)
+        kernel.run("%run train.py")
+    assert [cell["unsure"] for cell in call_agent(kernel, "past_cells.read")["cells"]] == [True] * 2
+
+
+def test_counts_hold_after_a_cell_that_ipython_does_not_list(kernel):
+    for code in ("%pwd\npaste = 1", "[][1]", "b = 2"):
+        kernel.run(code)
+    cells = call_agent(kernel, "past_cells.read")["cells"]
+    assert [cell["source"] for cell in cells if cell["outputs"]] == ["[][1]"]

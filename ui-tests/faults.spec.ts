@@ -45,7 +45,7 @@ test('a replay whose reply is lost with the connection is finished by the kernel
   expect(await lab.evaluate('len(In), later')).toBe('(4, 1)');
 });
 
-test('a replay rides out a short break, and Stop works in a long one', async ({ lab }) => {
+test('a replay rides out a short break, and Stop works in a long one', async ({ lab, page }) => {
   const { state, unplug } = await cable(lab);
   await hangInReplay(lab, 'short-break');
   await unplug();
@@ -61,7 +61,14 @@ test('a replay rides out a short break, and Stop works in a long one', async ({ 
   state.cut = true;
   await unplug();
   await lab.button('Stop').click();
-  await lab.expectText('The connection to the kernel was lost.', 'may still be running');
+  // The kernel has not heard it, so no verdict is claimed.
+  await lab.expectText(/may still be running|A replay was under way/);
+  state.cut = false;
+  await page.evaluate(() =>
+    jupyterapp.shell.currentWidget.sessionContext.session!.kernel!.reconnect()
+  );
+  await lab.button('Stop').click();
+  await lab.expectText('stopped at step 1 of 3');
 });
 
 test('a closed notebook, then a changed kernel', async ({ lab, page }) => {

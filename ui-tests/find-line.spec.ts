@@ -118,8 +118,8 @@ test('a notebook for "cuda" replays on plain CPU PyTorch', async ({ lab }) => {
 
   await lab.edit(1, 'mended = True');
   await lab.run(1);
-  await lab.expectText('has since run without this error. That was on the CPU.');
-  await expect(lab.panel.getByRole('list').first()).not.toContainText('The CPU gives this error.');
+  await lab.expectText('has since run without this error.', 'Restart to use the GPU again.');
+  await expect(lab.panel).not.toContainText('The CPU gives this error.');
   await lab.button('Restart the kernel').click();
   await lab.answer('Restart');
   await expect(lab.badge).toBeEmpty();

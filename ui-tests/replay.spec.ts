@@ -60,7 +60,7 @@ for (const way of ['Stop', 'Stop after a reload', 'JupyterLab’s Interrupt']) {
     if (way.endsWith('reload')) {
       await lab.reload(null);
       await lab.openPanel();
-      await lab.expectText('A replay began before this page was watching.');
+      await lab.expectText('A replay was under way');
     }
     await (way.startsWith('Stop')
       ? lab.button('Stop').click()

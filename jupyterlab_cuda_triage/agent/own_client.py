@@ -29,8 +29,17 @@ class OwnClient:
         self._client.shell_channel.close()
 
 
+def _running_header() -> dict[str, str]:
+    header: dict[str, str] = getattr(hooks.ipython(), "parent_header", {}).get("header", {})
+    return header
+
+
 def running_index() -> int | None:
     """The index of the running request, if an `OwnClient` sent it."""
-    parent = getattr(hooks.ipython(), "parent_header", {})
-    request: str = parent.get("header", {}).get("msg_id", "")
+    request = _running_header().get("msg_id", "")
     return int(request[len(PREFIX) :].partition("-")[0]) if request.startswith(PREFIX) else None
+
+
+def running_sender() -> str:
+    """The client that sent the running request."""
+    return _running_header().get("session", "")

@@ -29,38 +29,52 @@ def as_output(error: BaseException) -> dict[str, Any]:
     return _error_output(type(error).__name__, str(error), ["".join(lines).rstrip()])
 
 
-def _count_of(error: BaseException, sources: list[str]) -> int | None:
-    """The latest cell that holds the outermost line of this error, or that names its script."""
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        file = frame.f_code.co_filename
-        if frame.f_globals.get("__name__", "").startswith("IPython."):
-            continue
-        code = "".join(linecache.getlines(file)).strip()
-        signs = [code, linecache.getline(file, line or 0).strip(), os.path.basename(file)]
-        for sign in filter(None, signs):
-            counts = [count for count, source in enumerate(sources) if sign in source]
-            if counts:
-                return counts[-1]
-        break
-    return None
+def _counts_of(error: BaseException, sources: dict[int, str]) -> list[int]:
+    """The cells that hold the outermost line of this error, or that name its script."""
+    frames = traceback.walk_tb(error.__traceback__)
+    for frame, line in frames:
+        if not frame.f_globals.get("__name__", "").startswith("IPython."):
+            file = frame.f_code.co_filename
+            code = "".join(linecache.getlines(file)).strip()
+            signs = [code, linecache.getline(file, line or 0).strip(), os.path.basename(file)]
+            for sign in filter(None, signs):
+                if counts := [count for count, source in sources.items() if sign in source]:
+                    return counts
+            break
+    return []
 
 
-def _errors(history: Any) -> dict[int, dict[str, Any]]:
-    """Before IPython 9 only the last error is kept. Nor does it list those of %run or %%capture."""
+def _sources(shell: Any) -> dict[int, str]:
+    listed = shell.history_manager.input_hist_raw
+    if len(listed) == shell.execution_count:
+        return {count: source for count, source in enumerate(listed) if count}
+    # IPython counts some cells that it does not list. It names its variables by the true count.
+    named = ((count, shell.user_ns.get(f"_i{count}")) for count in range(shell.execution_count))
+    return {count: source for count, source in named if isinstance(source, str)}
+
+
+def _errors(shell: Any, sources: dict[int, str]) -> tuple[dict[int, Any], set[int]]:
+    """Each cell's error, and the cells of which it is not certain how they ended."""
+    listed = getattr(shell.history_manager, "exceptions", None)
     errors = {
         count: _error_output(error["ename"], error["evalue"], error["traceback"])
-        for count, error in getattr(history, "exceptions", {}).items()
+        for count, error in (listed or {}).items()
     }
     last = getattr(sys, "last_value", None)
-    if isinstance(last, BaseException):
-        output = as_output(last)
-        if all(known["evalue"] != output["evalue"] for known in errors.values()):
-            # A cell magic's line is in the parsed source, and its body in the raw one.
-            count = _count_of(last, history.input_hist_raw) or _count_of(
-                last, history.input_hist_parsed
-            )
-            errors.setdefault(count or 0, output)
-    return errors
+    if not isinstance(last, BaseException):
+        return errors, set()
+    output = as_output(last)
+    if any(known["evalue"] == output["evalue"] for known in errors.values()):
+        return errors, set()
+    # Before IPython 9 only the last error is kept. Nor does 9 list those of %run or %%capture.
+    parsed = dict(enumerate(shell.history_manager.input_hist_parsed))
+    counts = _counts_of(last, sources) or _counts_of(last, parsed)
+    unsure = set(counts) if len(counts) > 1 else set()
+    if counts:
+        errors.setdefault(counts[-1], output)
+    if listed is None:
+        unsure.update(count for count in sources if not counts or count < counts[-1])
+    return errors, unsure
 
 
 def _printed(history: Any, count: int) -> list[dict[str, Any]]:
@@ -76,14 +90,18 @@ def _printed(history: Any, count: int) -> list[dict[str, Any]]:
 
 
 def read() -> dict[str, Any]:
-    history = hooks.ipython().history_manager
-    sources, errors = history.input_hist_raw, _errors(history)
+    shell = hooks.ipython()
+    sources = _sources(shell)
+    errors, unsure = _errors(shell, sources)
     cells = []
-    for count in range(max(1, len(sources) - MAX_CELLS), len(sources)):
-        outputs = _printed(history, count) if count >= len(sources) - CELLS_WITH_TEXT else []
+    for count, source in list(sources.items())[-MAX_CELLS:]:
+        is_recent = count >= shell.execution_count - CELLS_WITH_TEXT
+        outputs = _printed(shell.history_manager, count) if is_recent else []
         if count in errors:
             outputs.append(errors[count])
-        cells.append({"count": count, "source": sources[count], "outputs": outputs})
+        cells.append(
+            {"count": count, "source": source, "outputs": outputs, "unsure": count in unsure}
+        )
     # ipykernel needs psutil, and imports it.
     psutil = sys.modules.get("psutil")
     return {"startedAt": psutil.Process().create_time() * 1000 if psutil else 0, "cells": cells}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from . import files, in_force, replay_record
@@ -41,8 +42,8 @@ def claim(index: int) -> dict[str, Any]:
     return {"granted": bool(run and run.claim(index)), "previous": steps[-1] if steps else None}
 
 
-def end() -> None:
-    if in_force.replay:
+def end(replay_id: str) -> None:
+    if in_force.replay and in_force.replay.course["id"] == replay_id:
         in_force.replay.end()
 
 
@@ -54,7 +55,8 @@ def _account(course: dict[str, Any], here: bool) -> dict[str, Any] | None:
     ended = course["ended"] or not here
     if ended and not course["told"]:
         course["told"] = True
-        replay_record.save(course)
+        with contextlib.suppress(OSError):
+            replay_record.save(course)
     return {
         "id": course["id"],
         "note": replay_record.note_of(course["id"]),
@@ -67,6 +69,7 @@ def _account(course: dict[str, Any], here: bool) -> dict[str, Any] | None:
 def recall(kernel: str, notebook: str, wanted: str | None) -> dict[str, Any] | None:
     """This process's replay, or else the latest one if it is `wanted` or no page knows its end."""
     if in_force.replay:
+        in_force.replay.release()
         return _account(in_force.replay.course, here=True)
     for course in replay_record.latest(kernel, notebook):
         if course["id"] == wanted or (wanted is None and not course["told"]):

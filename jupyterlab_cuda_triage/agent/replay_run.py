@@ -16,11 +16,13 @@ CLAIM_SECONDS, SEND_SECONDS = 5, 60
 
 
 class _Rejection:
-    """Keeps a cell from running, once."""
+    """Keeps a cell from running. IPython swallows whatever a listener raises."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
 
     def visit(self, _: Any) -> None:
-        hooks.ipython().ast_transformers.remove(self)
-        raise sys.modules["IPython.core.error"].InputRejected("The replay has been stopped.")
+        raise sys.modules["IPython.core.error"].InputRejected(self._reason)
 
 
 class Run:
@@ -36,7 +38,9 @@ class Run:
         self._running: RunningStep | None = None
         # Magics such as %%capture run a cell inside the cell.
         self._depth = 0
-        self._claimed = self._unattended = False
+        self._unattended = False
+        # The page that has been granted a step and has not sent it yet, and that step.
+        self._claim: tuple[str, int] | None = None
         self._client: own_client.OwnClient | None = None
         self._timer: threading.Timer | None = None
         self._lock = threading.RLock()
@@ -51,10 +55,16 @@ class Run:
 
     def claim(self, index: int) -> bool:
         with self._lock:
-            self._claimed = index == self._next and not self._unattended
-            if self._claimed:
+            granted = index == self._next and not self._unattended
+            if granted:
+                self._claim = (own_client.running_sender(), index)
                 self._wait(SEND_SECONDS)
-            return self._claimed
+            return granted
+
+    def release(self) -> None:
+        """A page's requests come in order, so one that asks something else will send no step."""
+        if self._claim and self._claim[0] == own_client.running_sender():
+            self._claim = None
 
     def end(self) -> None:
         with self._lock:
@@ -102,23 +112,36 @@ class Run:
             return
         with self._lock:
             self._wait(None)
-            index, sent = self._next, own_client.running_index()
-            if sent is not None and sent != index:
-                # It was on its way when the replay ended, and its files would not be kept.
-                hooks.ipython().ast_transformers.append(_Rejection())
-            elif index is not None and (sent == index or self._is_claimed(index, info.raw_cell)):
+            index = self._index_of(info.raw_cell)
+            if index is not None and index == self._next:
                 self._begin_step(index)
+            elif index is not None:
+                # It has come late, and would run twice or with no files kept.
+                self._reject("The replay has ended, or has run this step already.")
 
-    def _is_claimed(self, index: int, code: str) -> bool:
-        return self._claimed and code == self._steps[index]["code"]
+    def _index_of(self, code: str) -> int | None:
+        """Which step the cell that begins is, or None if it is the user's own."""
+        sender, index = self._claim or ("", 0)
+        if self._claim and (sender, self._steps[index]["code"]) == (
+            own_client.running_sender(),
+            code,
+        ):
+            self._claim = None
+            return index
+        return own_client.running_index()
+
+    def _reject(self, reason: str) -> None:
+        hooks.ipython().ast_transformers.append(_Rejection(reason))
 
     def _begin_step(self, index: int) -> None:
-        self._claimed = False
-        self._running = RunningStep(self._steps[index]["error"])
-        self.course["steps"].append(self._running.facts)
-        self._save()
-        if self._keeper:
-            self._keeper.step_began()
+        try:
+            self._running = RunningStep(self._steps[index]["error"])
+            self.course["steps"].append(self._running.facts)
+            self._save()
+            if self._keeper:
+                self._keeper.step_began()
+        except BaseException as error:
+            self._reject(f"This step did not run, because your files could not be kept: {error!r}")
 
     def _after_cell(self, result: Any) -> None:
         # An empty cell has an end and no beginning.
@@ -127,11 +150,13 @@ class Run:
         self._depth = max(0, self._depth - 1)
         if self._depth:
             return
+        transformers = hooks.ipython().ast_transformers
+        transformers[:] = [each for each in transformers if not isinstance(each, _Rejection)]
         if self._running:
             self._end_step(self._running, result)
         elif self._next is not None:
             # The user ran a cell of their own, and the page's request may be waiting behind it.
-            self._wait(SEND_SECONDS if self._claimed else CLAIM_SECONDS)
+            self._wait(SEND_SECONDS if self._claim else CLAIM_SECONDS)
 
     def _end_step(self, step: RunningStep, result: Any) -> None:
         self._running = None

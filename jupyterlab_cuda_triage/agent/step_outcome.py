@@ -52,6 +52,7 @@ class RunningStep:
         error = self._error(result)
         interrupted = self._interrupts.close() or isinstance(error, KeyboardInterrupt)
         self.facts.update(
+            count=getattr(result, "execution_count", None) or self.facts["count"],
             duration=time.time() * 1000 - self.facts["startedAt"],
             outcome="interrupted" if interrupted else "ok" if error is None else "failed",
             asBefore=not interrupted

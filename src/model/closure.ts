@@ -11,12 +11,19 @@ import {
 } from './investigation.js';
 import { attemptsOn, isOver } from './tried.js';
 
-/** Names what a cell shows after one run. A later run of the cell has another count. */
-export function outputKey({ cellId, count }: Pick<Execution, 'cellId' | 'count'>): string {
-  return `${cellId}:${count}`;
+/**
+ * Two names for what a cell shows after one run. The first outlasts an edit. The second outlasts a
+ * reload, after which the cells of a notebook older than format 4.5 have new ids.
+ */
+export function outputKeys({
+  cellId,
+  count,
+  source
+}: Pick<Execution, 'cellId' | 'count' | 'source'>): string[] {
+  return [`${cellId}:${count}`, `${source.length} characters:${count}`];
 }
 
-const MAX_OUTPUTS = 1000;
+const MAX_OUTPUTS = 2000;
 
 export function withClosure(
   investigation: Investigation,
@@ -30,7 +37,7 @@ export function withClosure(
     ...attemptsOn(investigation, incident).map(({ before }) => before!.execution),
     incident.execution
   ];
-  const outputs = new Set([...(earlier?.outputs ?? []), ...shown, ...failed.map(outputKey)]);
+  const outputs = new Set([...(earlier?.outputs ?? []), ...shown, ...failed.flatMap(outputKeys)]);
   const closure: Closure = {
     how,
     process,

@@ -90,7 +90,7 @@ export function ranCleanSince(
 ): boolean {
   const latest = latestRunOf(history, execution);
   const healthy = !brokeKernel({ findings }) || latest?.process !== execution.process;
-  return latest?.outcome === 'ok' && latest.id !== execution.id && healthy;
+  return latest?.outcome === 'ok' && !latest.unsure && latest.id !== execution.id && healthy;
 }
 
 /** What the incident's process ran, up to and with the failure. */

@@ -19,6 +19,7 @@ export interface Failure {
   execution: Execution;
   found: Diagnosis[];
   traceback: string;
+  inThread?: boolean;
 }
 
 function shortened(traceback: string): string {
@@ -29,7 +30,7 @@ function shortened(traceback: string): string {
 }
 
 export function newIncident(
-  { execution, traceback }: Omit<Failure, 'found'>,
+  { execution, traceback, inThread }: Omit<Failure, 'found'>,
   findings: Incident['findings'],
   earlier: readonly Execution[]
 ): Incident {
@@ -44,7 +45,8 @@ export function newIncident(
     echoCount: 0,
     lastEcho: null,
     snapshot: null,
-    death: null
+    death: null,
+    ...(inThread && { inThread })
   };
 }
 

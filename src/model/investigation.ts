@@ -25,6 +25,8 @@ export interface Execution {
   detached: boolean;
   /** No page saw it end. It is known from the kernel's own history. */
   recovered?: boolean;
+  /** The kernel's history does not settle its outcome. */
+  unsure?: boolean;
 }
 
 export type Cell = Pick<Execution, 'session' | 'cellId' | 'source'>;
@@ -61,6 +63,8 @@ export interface Incident {
   lastEcho: Echo | null;
   /** The first release stored no `errors`. */
   snapshot: (Omit<Snapshot, 'errors'> & Partial<Snapshot>) | null;
+  /** It ended a thread, and not the cell. */
+  inThread?: boolean;
   /** If it ended the process: the exit status, which is negative for a signal. */
   death: { exit: number | null } | null;
 }
@@ -132,7 +136,7 @@ export interface Closure {
   raised: boolean;
   /** The id of the latest replay. */
   replay: string | null;
-  /** The outputs in the notebook that may still show it, by `outputKey`. */
+  /** The outputs in the notebook that may still show it, by `outputKeys`. */
   outputs: string[];
 }
 

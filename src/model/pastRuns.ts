@@ -12,6 +12,7 @@ export interface PastRun {
   source: string;
   outputs: Output[];
   startedAt: number;
+  unsure?: boolean;
   /** A replay's record knows these. IPython's history does not. */
   known?: Cell & Pick<Execution, 'duration' | 'outcome'>;
 }
@@ -47,7 +48,7 @@ export function recoveryOf(
   const failures: Failure[] = [];
   const watched = investigation.incident?.execution;
   for (const run of runs) {
-    const { count, source, startedAt, outputs, known } = run;
+    const { count, source, startedAt, outputs, known, unsure } = run;
     const seen = byCount.get(count);
     if (seen && seen.outcome !== 'running' && (!known || seen.source === known.source)) {
       continue;
@@ -64,7 +65,7 @@ export function recoveryOf(
       ...{ id: isWatched ? watched.id : `${process}-${count}`, process, count, source, startedAt },
       ...{ duration: null, detached: false },
       ...(seen ?? cellFor(source, cells, byCount.get(count - 1)) ?? NO_CELL),
-      ...{ ...end, ...known, recovered: true }
+      ...{ ...end, ...known, recovered: true, unsure }
     };
     byCount.set(count, execution);
     // A cell that has been edited since, in a kernel that went on working, has been dealt with.

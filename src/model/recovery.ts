@@ -1,7 +1,7 @@
 // Adds what a kernel ran while this tab was not watching.
 import { bounded, ranIn } from './history.js';
 import { withFailure, type Failure } from './incident.js';
-import type { Execution, Investigation } from './investigation.js';
+import { liveIncident, type Execution, type Investigation } from './investigation.js';
 import { withSnapshot } from './snapshot.js';
 
 export interface Recovery {
@@ -42,6 +42,8 @@ export function withRecovery(
   const next = [...failures, ...(again ? [again] : [])].reduce(withFailure, start);
   return {
     ...(later?.snapshot ? withSnapshot(next, later.execution.id, later.snapshot) : next),
+    // A failure of the running process matters more than any of an earlier one.
+    ...(process !== current && liveIncident(investigation) && { incident }),
     process: current,
     missed: process !== current && investigation.missed
   };
@@ -53,10 +55,9 @@ export function withAdopted(investigation: Investigation, origin: Investigation)
   const earlier = origin.history.filter(
     run => !own.length || run.process !== investigation.process
   );
-  const live = investigation.incident?.execution.process === investigation.process;
   return {
     ...investigation,
-    incident: live ? investigation.incident : origin.incident,
+    incident: liveIncident(investigation) ?? origin.incident,
     history: bounded([...earlier, ...own]),
     attempts: origin.attempts,
     fallback: origin.process === investigation.process ? origin.fallback : investigation.fallback

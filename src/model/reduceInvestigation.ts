@@ -16,6 +16,7 @@ import {
 import { withLog } from './loggedFailure.js';
 import { withAdopted, withRecovery } from './recovery.js';
 import { withSnapshot } from './snapshot.js';
+import { stepsOf } from './tried.js';
 import type { Ending } from './verdict.js';
 
 export const MAX_ATTEMPTS = 10;
@@ -61,8 +62,12 @@ function withVerdict(state: Investigation, ending: Ending, blocking: BlockingSta
   }
   // A cell may have failed as it did the first time. That is not the failure being looked for,
   // so the earlier incident comes back, unless that would hide a broken kernel.
-  return liveIncident(judged) && !needsRestart(judged)
-    ? { ...judged, incident: judged.attempts.findLast(({ replay }) => replay)!.before }
+  const attempt = judged.attempts.findLast(({ replay }) => replay)!;
+  const live = liveIncident(judged);
+  return live &&
+    !needsRestart(judged) &&
+    stepsOf(judged, attempt).some(({ id }) => id === live.execution.id)
+    ? { ...judged, incident: attempt.before }
     : judged;
 }
 

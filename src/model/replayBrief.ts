@@ -5,7 +5,7 @@ export interface ReplayBrief {
   version: 1;
   /** The investigation as the replay began. Its last attempt is this one. */
   origin: Investigation;
-  cells: (Cell & Pick<Execution, 'duration' | 'error'>)[];
+  cells: (Cell & Pick<Execution, 'duration' | 'error'> & { code?: string })[];
   keepsLog: boolean;
   blocking: BlockingState;
 }

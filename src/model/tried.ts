@@ -1,5 +1,5 @@
 import { latestRunOf, leadUp, ranCleanSince, ranIn } from './history.js';
-import type { Attempt, Incident, Investigation } from './investigation.js';
+import type { Attempt, Execution, Incident, Investigation } from './investigation.js';
 
 /** The attempts on this incident and on those that led to it, the oldest first. */
 export function attemptsOn({ attempts }: Investigation, incident: Incident): Attempt[] {
@@ -29,16 +29,21 @@ export function wasReplayedWith(attempts: readonly Attempt[], mode: string): boo
   );
 }
 
+/** What an attempt's replay ran, as far as the history still has it. */
+export function stepsOf(investigation: Investigation, { replay, process }: Attempt): Execution[] {
+  const start = replay?.start ?? 0;
+  const begun = replay ? Math.min(replay.done + 1, replay.total) : 0;
+  return ranIn(investigation, process).slice(start, start + begun);
+}
+
 /** Whether the user, and not a replay, has since run the failing cell to its end. */
 export function isOver(investigation: Investigation, incident: Incident): boolean {
-  const { replay, process } = attemptsOn(investigation, incident).at(-1) ?? {};
-  const start = replay?.start ?? 0;
-  const replayed =
-    replay && process
-      ? ranIn(investigation, process).slice(start, start + Math.min(replay.done + 1, replay.total))
-      : [];
-  const latest = latestRunOf(investigation.history, incident.execution);
-  return ranCleanSince(investigation, incident) && !replayed.includes(latest!);
+  if (!ranCleanSince(investigation, incident)) {
+    return false;
+  }
+  const attempt = attemptsOn(investigation, incident).at(-1);
+  const latest = latestRunOf(investigation.history, incident.execution)!;
+  return !attempt || !stepsOf(investigation, attempt).includes(latest);
 }
 
 /** In seconds since 1970. The files that a replay puts back keep the times of this run. */

@@ -27,7 +27,7 @@ export interface AgentCalls {
     args: { index: number };
     result: { granted: boolean; previous: StepOutcome | null };
   };
-  'replay.end': { args: NoArguments; result: null };
+  'replay.end': { args: { replay_id: string }; result: null };
   'replay.recall': {
     args: { kernel: string; notebook: string; wanted: string | null };
     result: ReplayAccount | null;

@@ -10,7 +10,7 @@ export interface ReplayOrder {
   notebook: string;
   /** `error` is the one that the step had the first time, which does not end the replay. */
   steps: { code: string; error: string | null }[];
-  /** The failure was not raised in a cell, so the last step waits for the user's threads. */
+  /** The failure was a thread's, so the last step waits for the user's threads. */
   awaitThreads: boolean;
   /** Text that the kernel keeps for a later page, and never reads. */
   note: string;
@@ -48,5 +48,6 @@ export interface ReplayAccount {
 /** What the running process has run. Before IPython 9, only the last error is among the outputs. */
 export interface PastCells {
   startedAt: number;
-  cells: { count: number; source: string; outputs: Output[] }[];
+  /** `unsure` where the cell may have had an error that is lost, or its error may be an earlier run's. */
+  cells: { count: number; source: string; outputs: Output[]; unsure: boolean }[];
 }

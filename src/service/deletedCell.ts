@@ -1,6 +1,9 @@
-import { sameCell } from '../model/history.js';
-import { needsRestart, unfinishedReplay } from '../model/investigation.js';
+import { leadUp, sameCell } from '../model/history.js';
+import { needsRestart, unfinishedReplay, type Cell } from '../model/investigation.js';
 import type { KernelService } from './kernelService.js';
+
+/** The kernels whose incident began while this page had their notebook open. */
+export const openedHere = new WeakSet<KernelService>();
 
 /**
  * Ends an incident whose cell is gone, unless it has left the kernel broken. It is not asked as the
@@ -14,7 +17,11 @@ export function endWithItsCell(kernel: KernelService): void {
     return;
   }
   const cells = link.notebooks.cells().filter(cell => cell.session === incident.execution.session);
-  if (cells.length && !cells.some(cell => sameCell(cell, incident.execution))) {
+  const isThere = (run: Cell) => cells.some(cell => sameCell(cell, run));
+  // The cells of a notebook older than format 4.5 get new ids whenever it is opened.
+  const idsHold = openedHere.has(kernel) || leadUp(investigation, incident).some(isThere);
+  const copied = cells.some(({ source }) => source === incident.execution.source);
+  if (cells.length && idsHold && !copied && !isThere(incident.execution)) {
     kernel.dispatch({ type: 'incident-ended', how: 'deleted', incident, outputs: [] });
   }
 }

@@ -18,7 +18,7 @@ export interface Attachment {
 /** A notebook or a console, and the service of whichever kernel it has now. */
 export class DocumentService {
   readonly session: ISessionLink;
-  /** The outputs, by `outputKey`, whose errors the user has dismissed while there was no kernel. */
+  /** The outputs, by `outputKeys`, whose errors have ended, whichever kernel it has. */
   dismissed: string[] = [];
   private readonly _changed = new Signal<this, void>(this);
   private _connection: Kernel.IKernelConnection | null = null;
@@ -99,6 +99,7 @@ export class DocumentService {
       return;
     }
     this._saved = this.incident;
+    this.dismissed = [...this.dismissed, ...(this.kernel?.investigation.closure?.outputs ?? [])];
     this._leaving.abort();
     this._leaving = new AbortController();
     this.kernel?.changed.disconnect(this._onState, this);
@@ -114,7 +115,11 @@ export class DocumentService {
     if (this._saved) {
       const latest = investigation.history.findLast(run => run.cellId === cellId);
       const deleted = cellId && !this.codeCells.some(cell => cell.cellId === cellId);
-      if (investigation.incident || deleted || (cellId && latest?.outcome === 'ok')) {
+      if (
+        investigation.incident ||
+        deleted ||
+        (cellId && latest?.outcome === 'ok' && !latest.unsure)
+      ) {
         this._saved = null;
       }
     }

@@ -1,4 +1,4 @@
-import { OutputScanner, tracebackOf } from '../diagnosis/scan/outputScanner.js';
+import { joined, OutputScanner, tracebackOf } from '../diagnosis/scan/outputScanner.js';
 import type { Output } from '../diagnosis/types.js';
 import type { Failure } from '../model/incident.js';
 import type { Execution } from '../model/investigation.js';
@@ -12,6 +12,7 @@ interface Scan {
   scanner: OutputScanner;
   traceback: string;
   stale: boolean;
+  inThread?: boolean;
   /** What was last reported, as JSON. */
   reported: string;
 }
@@ -27,6 +28,8 @@ export class FailureDetector {
     const scan = this._scans.get(execution.id) ?? this._open(execution);
     const traceback = tracebackOf(output);
     scan.scanner.push(output);
+    scan.inThread ||=
+      output.name === 'stderr' && joined(output.text).includes('Exception in thread');
     Object.assign(scan, { execution, stale: true, traceback: traceback || scan.traceback });
     if (traceback) {
       this.flush();
@@ -62,7 +65,8 @@ export class FailureDetector {
     // A thread can go on printing under an old cell, and that must not bring its failure back.
     if (found.length && news !== scan.reported) {
       scan.reported = news;
-      this._report({ execution: scan.execution, found, traceback: scan.traceback });
+      const { execution, traceback, inThread } = scan;
+      this._report({ execution, found, traceback, inThread });
     }
   }
 

@@ -25,7 +25,7 @@ export function dismiss(document: DocumentService): void {
   const { kernel, incident, notebook } = document;
   const outputs = shownOutputs(notebook?.model);
   if (!kernel) {
-    document.dismissed = outputs;
+    document.dismissed = [...document.dismissed, ...outputs];
   } else if (incident) {
     kernel.dispatch({ type: 'incident-ended', how: 'dismissed', incident, outputs });
   }

@@ -77,6 +77,8 @@ export async function recoverReplay(
   const last = steps.at(-1)?.count ?? 0;
   const runs = [...byCount.values()].filter(({ count }) => count <= last);
   record(kernel, origin.process!, runs);
-  kernel.dispatch({ type: 'history-counted', more: runs.length < byCount.size });
+  if (past.length) {
+    kernel.dispatch({ type: 'history-counted', more: runs.length < byCount.size });
+  }
   return byCount.get(last);
 }

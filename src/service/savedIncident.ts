@@ -2,18 +2,20 @@ import type { ICodeCellModel } from '@jupyterlab/cells';
 import type { INotebookModel } from '@jupyterlab/notebook';
 import { diagnoseNotebook } from '../diagnosis/notebook.js';
 import { tracebackOf } from '../diagnosis/scan/outputScanner.js';
-import { outputKey } from '../model/closure.js';
+import { outputKeys } from '../model/closure.js';
 import { newIncident } from '../model/incident.js';
 import type { Execution, Incident } from '../model/investigation.js';
 
-/** The `outputKey` of each cell that shows something. */
+/** The `outputKeys` of each cell that shows something. */
 export function shownOutputs(notebook: INotebookModel | null | undefined): string[] {
   const code = [...(notebook?.cells ?? [])].filter(
     ({ type }) => type === 'code'
   ) as ICodeCellModel[];
   return code
     .filter(({ outputs }) => outputs.length)
-    .map(({ id, executionCount }) => outputKey({ cellId: id, count: executionCount }));
+    .flatMap(({ id: cellId, executionCount: count, sharedModel }) =>
+      outputKeys({ cellId, count, source: sharedModel.getSource() })
+    );
 }
 
 /** The failure that a notebook's outputs show, from whichever kernel wrote them, unless it has ended. */
@@ -40,7 +42,8 @@ export function savedIncident(
     return {
       execution,
       source: execution.source,
-      outputs: code && !ended.includes(outputKey(execution)) ? code.outputs.toJSON() : []
+      outputs:
+        code && !outputKeys(execution).some(key => ended.includes(key)) ? code.outputs.toJSON() : []
     };
   });
   const [first, ...others] = diagnoseNotebook({ cells }, 'cell');

@@ -58,7 +58,10 @@ export class InvestigationStore {
     if (unfinishedReplay(whole)) {
       write(this._shared, key, whole);
     } else if (closure ?? attempts.length) {
-      write(this._shared, key, { ...NOTHING_YET, closure });
+      write(this._shared, key, {
+        ...NOTHING_YET,
+        closure: closure ?? read(this._shared, key)?.closure
+      });
     }
   }
 

@@ -1,6 +1,6 @@
 import { debugMode } from '../model/inForce.js';
 import { unfinishedReplay } from '../model/investigation.js';
-import { endWithItsCell } from './deletedCell.js';
+import { endWithItsCell, openedHere } from './deletedCell.js';
 import type { KernelService } from './kernelService.js';
 import { assignFallback } from './launch.js';
 import { examineDeath, probe, probeLaunch } from './probes.js';
@@ -47,6 +47,7 @@ export function keepUp(kernel: KernelService): void {
       }
     })
   );
+  kernel.failed.connect(() => openedHere.add(kernel));
   changedElsewhere.connect(read);
   changedElsewhere.connect(catchUp);
   // This comes before the new process answers, and so before the cells of Restart and Run All.

@@ -68,6 +68,6 @@ it('dismissing remembers that the kernel is broken, and which outputs show it', 
   const story = new Story().run('a()', { raises: ASSERT }).run('b()', { raises: ASSERT });
   expect(dismissed(story).state.closure).toMatchObject({
     broken: true,
-    outputs: ['a():1', 'b():2']
+    outputs: expect.arrayContaining(['a():1', 'b():2'])
   });
 });

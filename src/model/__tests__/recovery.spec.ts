@@ -90,7 +90,39 @@ describe('recovery', () => {
     expect(recovered(new Story(), ran, cells).state.incident).toBeNull();
   });
 
-  it('nor one that was dismissed in another tab', () => {
+  it('a run whose outcome the kernel has lost is no fix', () => {
+    const story = new Story().run('train()', { raises: MEMORY, cellId: 'cell-0' });
+    const runs = [{ count: 2, source: 'train()', outputs: [], startedAt: 0, unsure: true }];
+    const recovery = recoveryOf(story.state, 'process-0', runs, notebook('train()'));
+    expect(story.send({ type: 'history-recovered', recovery }).state.incident).not.toBeNull();
+  });
+
+  it('an old replay that is taken over leaves today’s failure in place', () => {
+    const old = new Story().run('train()', { raises: ASSERT });
+    const { incident: before } = old;
+    old
+      .restart()
+      .send(
+        { type: 'modes-entered', modes: ['guards'], before },
+        { type: 'replay-began', replay: { total: 1, id: 'old' } }
+      );
+    const today = new Story().restart().restart().run('load()', { raises: MEMORY, id: 'today' });
+    today.send({ type: 'replay-adopted', origin: old.state });
+    const outputs = [
+      { output_type: 'error', ename: 'RuntimeError', evalue: ASSERT, traceback: [] }
+    ];
+    const runs = [{ count: 1, source: 'train()', outputs, startedAt: 0 }];
+    today.send(
+      {
+        type: 'history-recovered',
+        recovery: recoveryOf(today.state, old.state.process!, runs, [])
+      },
+      { type: 'replay-judged', blocking: 'on', ending: { verdict: 'stopped' } }
+    );
+    expect(today.incident.id).toBe('today');
+  });
+
+  it('a failure that was dismissed in another tab is not brought back', () => {
     const first = new Story().run('train()', { raises: ASSERT });
     first.send({ type: 'incident-ended', how: 'dismissed', incident: first.incident, outputs: [] });
     const second = new Story();

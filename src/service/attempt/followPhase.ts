@@ -1,7 +1,7 @@
 // Waits until the kernel says that a replay is over and its files are back.
 import { joined, tracebackOf } from '../../diagnosis/scan/outputScanner.js';
 import { abortable } from '../../kernel/abortable.js';
-import { isInterrupt, ProcessEnded } from '../../kernel/problems.js';
+import { ConnectionLost, isInterrupt, ProcessEnded } from '../../kernel/problems.js';
 import { ranIn } from '../../model/history.js';
 import type { ReplayedCell } from '../../model/replayEnding.js';
 import type { ReplayAccount } from '../../protocol/replay.js';
@@ -36,33 +36,25 @@ async function ask(context: ReplayContext, signal: AbortSignal): Promise<ReplayA
   const { kernel, stop } = context;
   const { id, halted } = context.replay!;
   const { process } = kernel.investigation;
+  let reconnected = false;
+  const onReconnected = () => (reconnected = true);
+  kernel.link.news.reconnected.connect(onReconnected);
   try {
     if (halted || stop.aborted) {
-      await kernel.callAgent('replay.end', {}, signal);
+      await kernel.callAgent('replay.end', { replay_id: id! }, signal);
     }
     return await recall(kernel, id!, signal);
   } catch (error) {
+    const replyLost = error instanceof ConnectionLost && reconnected;
     if (error instanceof ProcessEnded) {
       await processAfter(kernel, process, signal);
-    } else if (!isInterrupt(error)) {
+    } else if (!replyLost && !isInterrupt(error)) {
       throw error;
     }
-    return ask(context, signal);
+  } finally {
+    kernel.link.news.reconnected.disconnect(onReconnected);
   }
-}
-
-function showStep({ kernel, replay }: ReplayContext, { steps }: ReplayAccount): void {
-  const index = steps.length;
-  const cell = replay!.brief!.cells[index];
-  const shown = kernel.status.progress?.cell && kernel.investigation.attempts.at(-1)?.replay?.done;
-  if (cell && shown !== index) {
-    const { source, duration } = cell;
-    kernel.dispatch({
-      type: 'cell-began',
-      index,
-      cell: { source, duration, startedAt: Date.now() }
-    });
-  }
+  return ask(context, signal);
 }
 
 async function untilOver(
@@ -71,19 +63,43 @@ async function untilOver(
 ): Promise<ReplayAccount | null> {
   const { kernel } = context;
   const replay = context.replay!;
-  for (;;) {
-    const account = await ask(context, signal);
-    if (account && account.id !== replay.id) {
-      // Another tab has begun a later replay since.
-      adopt(kernel, account);
-      Object.assign(replay, { id: account.id, brief: null, latest: null, halted: false });
+  let [next, shown] = [Infinity, ''];
+  // Short steps can pass between two answers, so the running one is told by its code.
+  const showStep = () => {
+    const running = kernel.investigation.history.at(-1);
+    const cells = running?.outcome === 'running' && running.id !== shown ? replay.brief?.cells : [];
+    const index = (cells ?? []).findIndex(
+      ({ source, code }, at) => at >= next && [source, code].includes(running!.source)
+    );
+    if (index >= 0) {
+      const { source, duration } = cells![index]!;
+      [next, shown] = [index + 1, running!.id];
+      kernel.dispatch({
+        type: 'cell-began',
+        index,
+        cell: { source, duration, startedAt: Date.now() }
+      });
     }
-    replay.brief ??= account && briefOf(kernel, account);
-    if (!account || account.ended) {
-      return account;
+  };
+  kernel.changed.connect(showStep);
+  try {
+    for (;;) {
+      const account = await ask(context, signal);
+      if (account && account.id !== replay.id) {
+        // Another tab has begun a later replay since.
+        adopt(kernel, account);
+        Object.assign(replay, { id: account.id, brief: null, latest: null, halted: false });
+      }
+      replay.brief ??= account && briefOf(kernel, account);
+      if (!account || account.ended) {
+        return account;
+      }
+      next = account.steps.length;
+      showStep();
+      await abortable(signal, () => new Promise(done => setTimeout(done, BETWEEN_QUESTIONS_MS)));
     }
-    showStep(context, account);
-    await abortable(signal, () => new Promise(done => setTimeout(done, BETWEEN_QUESTIONS_MS)));
+  } finally {
+    kernel.changed.disconnect(showStep);
   }
 }
 

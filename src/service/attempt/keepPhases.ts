@@ -35,8 +35,13 @@ function briefFor({ kernel, request }: AttemptContext): ReplayBrief {
   return {
     version: 1,
     origin: storedForm(kernel.investigation),
-    cells: request.cells!.map(({ session, cellId, source, duration, error }) => ({
-      ...{ session, cellId, source, duration, error }
+    cells: request.cells!.map(({ session, cellId, source, code, duration, error }) => ({
+      session,
+      cellId,
+      source,
+      code,
+      duration,
+      error
     })),
     keepsLog: request.modes.some(({ tools }) => tools),
     blocking: stateOf(kernel.status.blocking)
@@ -63,11 +68,10 @@ export const keep: Phase = {
     // If the answer is lost, the kernel may have begun, and must be told to end.
     context.replay = { id, brief, latest: null, halted: true };
     if (id) {
-      const { execution, findings } = before!;
       const replay = {
         ...{ id, kernel: kernel.id, notebook: link.notebooks.path(), note: JSON.stringify(brief) },
         steps: cells.map(({ source, code = source, error }) => ({ code, error })),
-        awaitThreads: execution.outcome === 'ok' && !findings[0].subprocess
+        awaitThreads: Boolean(before!.inThread)
       };
       const keeping = request.unprotected ? null : { since, scope };
       const refusal = await kernel.callAgent('replay.begin', { replay, keeping }, signal);

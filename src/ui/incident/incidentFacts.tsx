@@ -77,6 +77,7 @@ function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
 
 /** The two facts that change what the user does: is the kernel usable, and is the line right? */
 export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.Element {
+  const trans = useTrans();
   const { kernel } = useDocument();
   const attempt = kernel && attemptsOn(kernel.investigation, incident).at(-1);
   const replay = attempt?.replay;
@@ -89,6 +90,13 @@ export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.E
       )}
       {!replay?.error && <LineFact incident={incident} />}
       <Origin finding={{ ...incident.findings[0], frames: [] }} />
+      {incident.execution.unsure && (
+        <Fact tone="unsure">
+          {trans.__(
+            'This cell ran more than once with no page watching. The error may be from an earlier run.'
+          )}
+        </Fact>
+      )}
       {replay?.after && <KernelFact incident={incident} />}
     </ul>
   );

@@ -25,7 +25,8 @@ export function KernelView(): React.JSX.Element {
   const investigation = kernel?.investigation ?? NOTHING_YET;
   const steps = kernel && incident ? proposedSteps(kernel, incident) : [];
   // An incident that this page has seen since is newer than anything that it missed.
-  const unwatched = Boolean(investigation.missed) && !liveIncident(investigation);
+  const unwatched =
+    investigation.missed && !liveIncident(investigation) && !kernel?.status.failedProbes.history;
   const ownSettings = <OwnSettingsView investigation={investigation} />;
   return (
     <>

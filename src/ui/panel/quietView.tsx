@@ -45,25 +45,33 @@ function ClosureNote({ closure, live }: { closure: Closure; live: boolean }): Re
 function UnseenNotes({ kernel }: { kernel: KernelService }): React.JSX.Element {
   const trans = useTrans();
   const { investigation, status } = kernel;
-  const recovered = ranIn(investigation, investigation.process).filter(run => run.recovered).length;
+  const { closure, history, process } = investigation;
+  const since = closure?.process === process ? closure.count : 0;
+  const recovered = ranIn(investigation, process).filter(
+    run => run.recovered && run.count! > since
+  );
   const { exit } = status.launch;
-  const diedUnseen =
-    exit && !investigation.closure && !investigation.history.some(run => run.outcome === 'died');
+  const diedUnseen = closure?.process !== process && !history.some(run => run.outcome === 'died');
   return (
     <>
-      {recovered > 0 && !investigation.closure && (
+      {recovered.length > 0 && (
         <p>
           {trans._n(
-            '%1 cell ran while this page was not watching. The kernel holds no open CUDA error from it.',
-            '%1 cells ran while this page was not watching. The kernel holds no open CUDA error from them.',
-            recovered
-          )}
+            '%1 cell ran while this page was not watching.',
+            '%1 cells ran while this page was not watching.',
+            recovered.length
+          )}{' '}
+          {recovered.some(({ unsure }) => unsure)
+            ? trans.__(
+                'The kernel has kept only its last error, so an earlier CUDA failure is not ruled out.'
+              )
+            : trans.__('The kernel holds no open CUDA error from that time.')}
         </p>
       )}
-      {diedUnseen ? (
+      {exit && diedUnseen ? (
         <p className="jp-CudaTriage-notice">
           {trans.__(
-            'The kernel died (%1) and restarted while this page was not watching. The cause is unknown.',
+            'The kernel died (%1) and has restarted. Whether it was running a cell, and why it died, is not known.',
             exit < 0 ? signalName(exit) : exit
           )}
         </p>
@@ -75,10 +83,10 @@ function UnseenNotes({ kernel }: { kernel: KernelService }): React.JSX.Element {
 export function QuietView({ children }: React.PropsWithChildren): React.JSX.Element {
   const trans = useTrans();
   const { kernel, sessionContext } = useDocument();
-  const { closure, warnings, process } = kernel?.investigation ?? NOTHING_YET;
+  const { closure, warnings, process, history, missed } = kernel?.investigation ?? NOTHING_YET;
   const [warning, ...otherWarnings] = arrange(warnings);
   const starting = sessionContext.session?.kernel?.status === 'starting';
-  if (kernel && !kernel.status.counted && !starting) {
+  if (kernel && !kernel.status.counted && !kernel.status.failedProbes.history && !starting) {
     return (
       <section>
         <h3>{trans.__('Waiting for the kernel')}</h3>
@@ -91,9 +99,11 @@ export function QuietView({ children }: React.PropsWithChildren): React.JSX.Elem
       </section>
     );
   }
+  const sawAll = !missed && !history.some(({ unsure }) => unsure);
+  const quiet = sawAll ? trans.__('No CUDA failure so far') : trans.__('No CUDA failure was seen');
   return (
     <section>
-      <h3>{closure ? trans.__('No CUDA failure is open') : trans.__('No CUDA failure so far')}</h3>
+      <h3>{closure ? trans.__('No CUDA failure is open') : quiet}</h3>
       {closure ? (
         <ClosureNote closure={closure} live={closure.process === process} />
       ) : (

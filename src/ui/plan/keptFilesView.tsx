@@ -13,7 +13,6 @@ export interface Keeping {
   /** For the attempt. It is null where the kernel cannot say. */
   pending: Promise<FilesEstimate | null>;
   estimate: FilesEstimate | null | undefined;
-  isPython: boolean;
   /** The replay can start only if the user does without. */
   impossible: boolean;
 }
@@ -38,7 +37,7 @@ export function useKeeping(
   );
   const { value: estimate } = useAnswer(itself, pending);
   const { value: isPython = true } = useAnswer(isPythonKernel, kernel);
-  return { pending, estimate, isPython, impossible: !isPython || estimate?.enough === false };
+  return { pending, estimate, impossible: !isPython || estimate?.enough === false };
 }
 
 interface Props {

@@ -20,7 +20,7 @@ function waitingText({ phase, restarts, cell }: Progress, trans: TranslationBund
   }
   if (phase === 'follow' && !restarts && !cell) {
     return trans.__(
-      'A replay began before this page was watching. The kernel will say how far it has come when its present cell ends.'
+      'A replay was under way when this page last heard of it. The kernel will say how far it has come when its present cell ends.'
     );
   }
   const starting = restarts && ['prepare', 'restart', 'arm'].includes(phase);
@@ -36,6 +36,11 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
   const { progress, blocking } = kernel.status;
   const { cell, stopping, phase, replays } = progress!;
   const stop = <Button onClick={() => stopAttempt(kernel)}>{trans.__('Stop')}</Button>;
+  const offline = sessionContext.session?.kernel?.connectionStatus === 'connecting' && (
+    <p role="status" className="jp-CudaTriage-notice">
+      {trans.__('There is no connection to the kernel. JupyterLab is trying again.')}
+    </p>
+  );
   const replay = cell && kernel.investigation.attempts.at(-1)?.replay;
   if (!cell || !replay) {
     return (
@@ -44,6 +49,7 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
           {waitingText(progress!, trans)}{' '}
           {stopping && phase !== 'follow' && trans.__('No cell will run.')}
         </p>
+        {phase === 'follow' && offline}
         {replays && (!stopping || phase === 'follow') && stop}
       </>
     );
@@ -62,11 +68,7 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
         duration={cell.duration}
         blocking={stateOf(blocking) === 'on' && !sessionContext.pendingInput}
       />
-      {sessionContext.session?.kernel?.connectionStatus === 'connecting' && (
-        <p role="status" className="jp-CudaTriage-notice">
-          {trans.__('There is no connection to the kernel. JupyterLab is trying again.')}
-        </p>
-      )}
+      {offline}
       {stopping && (
         <p>
           {trans.__(
