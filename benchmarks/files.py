@@ -98,7 +98,7 @@ def seconds_beside_data(folders: int) -> float:
 
 def main() -> int:
     beside = f"Seconds beside {DATA_FILES:,} untouched files"
-    measures = {
+    measures: dict[str, list[tuple[str, int, float]]] = {
         "checkpoints": [("Replay time with 1 GB of checkpoints, less one copy", 0, 1.05)],
         "data": [(f"{beside} in one folder", 1, 2), (f"{beside} in 1,000 folders", 1000, 2)],
     }

@@ -99,7 +99,7 @@ def change(rng, left_open, shared):
         lambda: os.replace(one, other),
         lambda: os.rename(one, new),
         lambda: os.rename(one, f"moved {rng.randrange(3)}"),
-        lambda: shutil.move(one, other),
+        lambda: shutil.move(str(one), str(other)),
         lambda: shutil.copy2(one, other),
         lambda: os.makedirs(new),
         lambda: os.symlink(other.name, new),

@@ -28,6 +28,7 @@ from kept_files import (  # noqa: F401
 from live_server import until
 
 from jupyterlab_cuda_triage.agent import files, records
+from jupyterlab_cuda_triage.agent.files_guardian import NO_LEASES
 
 # A stand-in for a disk with this many bytes free.
 LITTLE_ROOM = "shutil.disk_usage = lambda _, real=shutil.disk_usage('.'): real._replace(free=%d)"
@@ -75,6 +76,16 @@ def test_a_huge_old_file_is_copied_only_when_something_writes_it(work, start):
         assert (path.stat().st_size, path.stat().st_nlink) == (HUGE, 1)
         with path.open("rb") as file:
             assert file.read(7) == b"earlier"
+
+
+def test_without_leases_an_unknown_write_to_a_huge_old_file_is_said_to_be_lost(work, start):
+    huge_file(work / "written")
+    replay = start(**{NO_LEASES: "1"}).begin()
+    replay.step("""subprocess.run(['awk', 'BEGIN { print "new" > "written" }'])""")
+    reason = "No copy of the earlier version could be kept."
+    assert replay.put_back() == {
+        "notPutBack": [{"path": "written", "reason": reason, "copy": None}]
+    }
 
 
 def test_a_hard_link_of_ours_does_not_make_gzip_refuse(work, start):

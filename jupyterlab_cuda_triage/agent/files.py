@@ -27,7 +27,7 @@ from .files_compare import MANIFEST
 from .files_leases import Leases
 from .files_selection import Selection
 from .files_state import state_of
-from .files_store import Locations
+from .files_store import RESERVE, Locations
 from .files_survey import Survey
 from .files_watch import Watch
 
@@ -116,10 +116,7 @@ class Keeper:
         self._interception.stop()
         journal.catch_up()
         if not journal.over:
-            commands = journal.commands.values()
-            running = [
-                each.process for each in commands if each.process and each.ended > time.time()
-            ]
+            running = [each.process for each in journal.running.values() if each.process]
             files_processes.wait_for(running, _LAST_WRITES_SECONDS)
             with contextlib.suppress(OSError):
                 os.unlink(claims.record / files_finish.BALLAST)
@@ -203,13 +200,15 @@ def _begin(
     prepared = _Preparation(record, sources, since, scope)
     selection = prepared.selection
     if not selection.enough:
+        needs = _size(selection.needs[selection.folder] + RESERVE)
         raise CannotKeep(
-            f"Keeping your files needs {_size(selection.needs[selection.folder])}, and the disk "
+            f"Keeping your files needs {needs}, and the disk "
             f"of {prepared.disk} has {_size(selection.free)} free. Nothing was replayed."
         )
     record.mkdir(mode=0o700, exist_ok=True)
     lock = None
     try:
+        record.chmod(0o700)
         lock = files_locks.Lock(record / files_locks.KERNEL)
         return Keeper(_open_record(record, prepared, since, began), lock)
     except BaseException:

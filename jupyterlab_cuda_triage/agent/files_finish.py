@@ -106,7 +106,12 @@ def finish(record: Path, witnessed: bool = False) -> dict[str, Any] | None:
                 journal.add("end", at=time.time() if witnessed else last_alive(record, journal))
             journal.catch_up()
         stored = _put_back(claims)
-        records.write(record / records.REPORT, stored)
+        try:
+            records.write(record / records.REPORT, stored)
+        except OSError:
+            # The disk is full, and the files are back, so the copies can make room.
+            clear(record, stored["clear"])
+            records.write(record / records.REPORT, stored)
     if (record / files_journal.NAME).exists():
         clear(record, stored["clear"])
     return dict(stored["report"])

@@ -20,6 +20,7 @@ from .files_watch import Watch
 NO_LEASES = "CUDA_TRIAGE_NO_LEASES"
 _TICK_SECONDS = 0.01
 _BUSY_TICK_SECONDS = 0.003
+_TICKS_PER_LOOK = 5
 _SWEEP_SECONDS = 0.1
 # Nothing else is passed on: a launcher finds the processes to trace and to end by its variables.
 _INHERITED = (
@@ -112,9 +113,11 @@ def main(record: Path) -> None:
     print(flush=True)
     guardian = _Guardian(claims, leases)
     while files_locks.is_held(record / files_locks.KERNEL):
-        # A full disk must not end the one process that can put the files back.
-        with contextlib.suppress(OSError):
-            guardian.tick()
+        # On a network disk, each look at the lock is a request.
+        for _ in range(_TICKS_PER_LOOK):
+            # A full disk must not end the one process that can put the files back.
+            with contextlib.suppress(OSError):
+                guardian.tick()
     leases.release_all()
     files_finish.finish(record, witnessed=True)
     lock.release()

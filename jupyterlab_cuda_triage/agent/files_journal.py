@@ -74,7 +74,6 @@ class Command:
         self.kind: str = entry["kind"]
         self.targets = set(entry["targets"])
         self.process: list[int] | None = None
-        self.background: bool = entry["background"]
 
 
 class Journal:
@@ -88,6 +87,7 @@ class Journal:
         # By device and inode, the claimed names of files that have other hard links.
         self.shared: dict[tuple[int, int], set[str]] = {}
         self.commands: dict[str, Command] = {}
+        self.running: dict[str, Command] = {}
         self.processes: list[list[int]] = []
         self.pythons: list[float] = []
         self.steps: list[list[float]] = []
@@ -170,18 +170,20 @@ class Journal:
         elif event in ("pause", "end"):
             if self.in_step:
                 self.steps[-1][1] = at
-            for command in self.commands.values():
-                if not command.process and not command.background:
-                    command.ended = min(command.ended, at)
+            for name in [name for name, command in self.running.items() if not command.process]:
+                self.running.pop(name).ended = at
             self.over |= event == "end"
         elif event == "command":
             self.commands[entry["id"]] = Command(entry)
+            # There is no telling when a program that a shell put in the background ends.
+            if not entry["background"]:
+                self.running[entry["id"]] = self.commands[entry["id"]]
         elif event == "process":
             self.processes.append(entry["process"])
             if entry.get("id") in self.commands:
                 self.commands[entry["id"]].process = entry["process"]
-        elif event == "exit" and not self.commands[entry["id"]].background:
-            self.commands[entry["id"]].ended = at
+        elif event == "exit" and entry["id"] in self.running:
+            self.running.pop(entry["id"]).ended = at
         elif event == "python":
             self.pythons.append(at)
         elif event == "store":

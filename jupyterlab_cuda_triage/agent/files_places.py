@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 
 from .files_state import is_under
 
@@ -17,6 +18,7 @@ _SYSTEM = (
     *(f"{top}/{name}" for top in ("/usr", "/usr/local") for name in ("bin", "lib", "include")),
     *("/usr/sbin", "/usr/lib64", "/usr/share", "/usr/local/cuda"),
 )
+_IN_ENVIRONMENT = ("bin", "Scripts", "share", "conda-meta", "pkgs")
 _IN_HOME = (".cache", ".nv", ".triton", ".cupy", ".conda", ".ipython", ".local/share/jupyter")
 _VARIABLES = (
     *("XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "TORCH_HOME"),
@@ -31,7 +33,8 @@ _JUPYTERS = re.compile(
 def not_work(working_folder: str, records: str) -> list[str]:
     """The folders of caches and of the system, except one that the user works in."""
     folders = [
-        *_SYSTEM,
+        *(_SYSTEM if os.name == "posix" else ()),
+        *(os.path.join(sys.prefix, name) for name in _IN_ENVIRONMENT),
         *(os.path.expanduser(f"~/{name}") for name in _IN_HOME),
         *filter(None, map(os.environ.get, _VARIABLES)),
     ]

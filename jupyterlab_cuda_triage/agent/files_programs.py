@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import fnmatch
+import itertools
 import os
 import re
 from typing import Callable, List, Tuple
@@ -69,68 +71,112 @@ def _copied(source: str, destination: str) -> list[str]:
     return [resolved(os.path.join(destination, os.path.relpath(path, source))) for path in inside]
 
 
-def changed_by(name: str, arguments: list[str], expand: Expand) -> Changed | None:
-    """None for a program that is not known."""
+class _Arguments:
+    def __init__(self, name: str, words: list[str], expand: Expand) -> None:
+        self.name = name
+        self.words = words
+        self.plain = [word for word in words if not word.startswith("-")]
+        self._expand = expand
 
-    def paths(words: list[str], follow: bool = True) -> list[str]:
-        return [path for word in words for path in expand(word, follow)]
+    def paths(self, words: list[str], follow: bool = True) -> list[str]:
+        return [path for word in words for path in self._expand(word, follow)]
 
-    plain = [word for word in arguments if not word.startswith("-")]
-    if name in ("rm", "rmdir", "unlink", "del", "rd") and plain:
-        return [], paths(plain, False)
-    if name == "mkdir":
-        return [], [path for path in paths(plain) if not os.path.lexists(path)]
-    if name in ("chmod", "chown"):
-        return [], paths(plain[1:])
-    if name in ("tee", "truncate", "touch", "shred"):
-        return paths(plain), []
-    if name in ("cp", "mv", "ln", "rsync") and len(plain) > 1:
-        folder = _values(arguments, "t", "target-directory") if name in ("cp", "mv") else []
-        ends = paths(folder or plain[-1:], name == "cp")
-        sources = paths([w for w in plain if w not in folder] if folder else plain[:-1], False)
-        pairs = _landing(sources, ends[-1]) if ends else []
-        if name == "cp":
-            # `cp -r a/. b` and `cp -rT a b` copy into the folder itself.
-            if plain[0].endswith("/.") or any(re.fullmatch(r"-\w*T\w*", w) for w in arguments):
-                pairs = [(source, end) for source in sources for end in ends]
-            return [path for pair in pairs for path in _copied(*pair)], []
+    def has(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, word) for word in self.words)
+
+    @property
+    def files(self) -> list[str]:
+        return list(filter(os.path.isfile, self.paths(self.plain, False)))
+
+
+def _transfer(given: _Arguments) -> Changed:
+    name, plain = given.name, given.plain
+    folder = _values(given.words, "t", "target-directory") if name in ("cp", "mv") else []
+    ends = given.paths(folder or plain[-1:], name in ("cp", "rsync")) if len(plain) > 1 else []
+    sources = given.paths([w for w in plain if w not in folder] if folder else plain[:-1], False)
+    pairs = _landing(sources, ends[-1]) if ends else []
+    if name in ("mv", "ln"):
         moved = sources if name == "mv" else []
-        replaced = [end for end in ends if name == "rsync" or os.path.islink(end)]
-        return [], [*moved, *replaced, *(end for _, end in pairs)]
-    if name == "sed":
-        in_place = any(re.match(r"-\w*i|--in-place", word) for word in arguments)
-        return [], list(filter(os.path.isfile, paths(plain, False))) if in_place else []
-    if name == "dd":
-        return paths([word[3:] for word in arguments if word.startswith("of=")]), []
-    if name in ("wget", "curl"):
-        option = ("O", "output-document") if name == "wget" else ("o", "output")
-        outputs = _values(arguments, *option)
-        folder = _values(arguments, "P", "directory-prefix") or ["."]
-        remote = [os.path.basename(word.split("?")[0]) for word in plain if "://" in word]
-        named = [] if outputs else [os.path.join(folder[-1], each) for each in remote if each]
-        # Otherwise wget picks a new name, and curl prints.
-        flag = r"-[a-zA-Z]*[cN][a-zA-Z]*|--continue" if name == "wget" else r"-[a-zA-Z]*O[a-zA-Z]*"
-        reused = any(re.fullmatch(flag, word) for word in arguments if word != "-nc")
-        return paths([*outputs, *named] if reused else outputs), []
-    if name == "unzip":
-        return [], _unpacked(paths(plain[:1]), paths([".", *_values(arguments, "d", "dir")]))
-    if name == "tar" and arguments:
-        mode = arguments[0] if not arguments[0].startswith("--") else ""
-        archives = paths(_values([f"-{mode.lstrip('-')}", *arguments[1:]], "f", "file") + plain[:2])
-        archives = [path for path in archives if re.search(r"\.(tar|t[gbx]z2?)\b", path)]
-        if "x" in mode or {"-x", "--extract"} & set(arguments):
-            folders = paths([".", *_values(arguments, "C", "directory")])
-            return [], _unpacked(archives[:1], folders)
-        return archives[:1] if "c" in mode or "--create" in arguments else [], []
-    if name == "zip" and plain:
-        return [], paths([plain[0] if plain[0].endswith(".zip") else f"{plain[0]}.zip"])
-    if name in _PACKERS:
-        files = list(filter(os.path.isfile, paths(plain, False)))
-        unpacked = [os.path.splitext(path)[0] for path in files]
-        if any(re.fullmatch(r"-\w*[ctl]\w*|--stdout", word) for word in arguments):
-            return [], []
-        return files, [*unpacked, *(path + _PACKERS[name] for path in files if _PACKERS[name])]
-    if name == "find":
-        tops = arguments[: next((n for n, w in enumerate(arguments) if w.startswith("-")), 0)]
-        return [], paths(tops or ["."]) if {"-delete", "rm", "mv"} & set(arguments) else []
-    return None
+        return [], [*moved, *filter(os.path.islink, ends), *(end for _, end in pairs)]
+    # `cp -r a/. b`, `cp -rT a b` and `rsync a/ b` copy into the folder itself.
+    if ends and (plain[0].endswith("/." if name == "cp" else "/") or given.has(r"-\w*T\w*")):
+        pairs = [(source, ends[-1]) for source in sources]
+    copied = [path for pair in pairs for path in _copied(*pair)]
+    if name == "cp":
+        return copied, []
+    return [], [end for _, end in pairs] if given.has("--delete.*") else copied
+
+
+def _download(given: _Arguments) -> Changed:
+    wget = given.name == "wget"
+    outputs = _values(given.words, *(("O", "output-document") if wget else ("o", "output")))
+    # Without one of these options, wget picks a new name and curl prints.
+    reuses = given.has(r"(?!-nc)-[a-zA-Z]*[cN][a-zA-Z]*|--continue" if wget else r"-\w*O\w*")
+    if reuses and not outputs:
+        folder = (_values(given.words, "P", "directory-prefix") or ["."])[-1]
+        names = [os.path.basename(word.split("?")[0]) for word in given.plain if "://" in word]
+        outputs = [os.path.join(folder, name) for name in names if name]
+    return given.paths(outputs), []
+
+
+def _tar(given: _Arguments) -> Changed:
+    mode = "" if not given.words or given.words[0].startswith("--") else given.words[0].lstrip("-")
+    named = given.paths(_values([f"-{mode}", *given.words[1:]], "f", "file") + given.plain[:2])
+    archive = [path for path in named if re.search(r"\.(tar|t[gbx]z2?)\b", path)][:1]
+    if "x" in mode or given.has(r"-x\w*|--extract"):
+        return [], _unpacked(archive, given.paths([".", *_values(given.words, "C", "directory")]))
+    return archive if "c" in mode or given.has("--create") else [], []
+
+
+def _unzip(given: _Arguments) -> Changed:
+    folders = given.paths([".", *_values(given.words, "d", "dir")])
+    return [], _unpacked(given.paths(given.plain[:1]), folders)
+
+
+def _pack(given: _Arguments) -> Changed:
+    files = [] if given.has(r"-\w*[ctl]\w*|--stdout") else given.files
+    packed = [path + _PACKERS[given.name] for path in files if _PACKERS[given.name]]
+    return files, [*(os.path.splitext(path)[0] for path in files), *packed]
+
+
+def _find(given: _Arguments) -> Changed:
+    if not given.has("-delete|rm|mv"):
+        return [], []
+    words = given.words
+    tops = given.paths(list(itertools.takewhile(lambda word: word[:1] != "-", words)) or ["."])
+    patterns = [pattern for word, pattern in zip(words, words[1:]) if word in ("-name", "-iname")]
+    if not patterns or given.has("-o|-or|-not|!"):
+        return [], tops
+    matches = re.compile(fnmatch.translate(patterns[0]), re.IGNORECASE).match
+    walked = (each for top in tops for each in os.walk(top))
+    named = ((at, name) for at, folders, files in walked for name in (*folders, *files))
+    return [], [os.path.join(at, name) for at, name in named if matches(name)]
+
+
+def _change_mode(given: _Arguments) -> Changed:
+    paths = filter(os.path.exists, given.paths(given.plain))
+    return [], [path for path in paths if given.has(r"-\w*R\w*") or not os.path.isdir(path)]
+
+
+_PROGRAMS: dict[str, Callable[[_Arguments], Changed]] = {
+    **dict.fromkeys(("cp", "mv", "ln", "rsync"), _transfer),
+    **dict.fromkeys(("wget", "curl"), _download),
+    **dict.fromkeys(_PACKERS, _pack),
+    **dict.fromkeys(
+        ("rm", "rmdir", "unlink", "del", "rd"), lambda a: ([], a.paths(a.plain, False))
+    ),
+    **dict.fromkeys(("tee", "truncate", "touch", "shred"), lambda a: (a.paths(a.plain), [])),
+    "mkdir": lambda a: ([], [path for path in a.paths(a.plain) if not os.path.lexists(path)]),
+    "sed": lambda a: ([], a.files if a.has(r"-\w*i.*|--in-place.*") else []),
+    "dd": lambda a: (a.paths([word[3:] for word in a.words if word.startswith("of=")]), []),
+    "zip": lambda a: ([], a.paths([re.sub(r"(\.zip)?$", ".zip", w, count=1) for w in a.plain[:1]])),
+    "chmod": _change_mode,
+    "find": _find,
+    "tar": _tar,
+    "unzip": _unzip,
+}
+
+
+def changed_by(name: str, words: list[str], expand: Expand) -> Changed | None:
+    """None for a program that is not known."""
+    return _PROGRAMS[name](_Arguments(name, words, expand)) if name in _PROGRAMS else None

@@ -152,17 +152,21 @@ class Restorer:
         ours = ours or now.kind == "folder" or records.read(self._record / "rewriting.json") == path
         newer = bool(beside) or not ours
         both = {"path": path, "inPlace": "newer" if newer else "earlier"}
+        due = ours and not (beside and now.looks_like(wanted))
+        if due and wanted.kind == "file":
+            # With no copy this raises, before anything has been moved.
+            self._source(wanted)
         for state in (State(*each) for each in action.get("saved", [])):
             with contextlib.suppress(FileNotFoundError):
                 self.kept_both.append({**both, "other": self._save(path, state)})
-        # It can have been changed again since the plan was made.
-        for state in filter(None, [beside, None if ours or wanted.kind == "folder" else wanted]):
-            other = self._keep_as(state, _names_beside(path, "before-replay"))
-            self.kept_both.append({**both, "other": other})
-        if ours and not (beside and now.looks_like(wanted)):
+        if due:
             self._put(path, wanted, now)
             if not beside and not action.get("quiet"):
                 self.put_back.append(path)
+        # The path can have been changed again since the plan was made.
+        for state in filter(None, [beside, None if ours or wanted.kind == "folder" else wanted]):
+            other = self._keep_as(state, _names_beside(path, "before-replay"))
+            self.kept_both.append({**both, "other": other})
 
     def _fail(self, action: dict[str, Any], error: OSError) -> None:
         path, copy = action["path"], None

@@ -149,6 +149,6 @@ class Reading:
             self._kinds.add("known")
             self.written += changed[0]
             self.targets += changed[1]
-            if name in ("find", "tar", "unzip", "wget", "curl"):
+            if name in ("find", "tar", "unzip", "wget", "curl", "rsync"):
                 # These can also change files that no argument names.
                 self._kinds.add("program")

@@ -91,7 +91,9 @@ class Survey:
 
     def _scan(self, folder: str) -> tuple[list[str], list[str], dict[str, int], list[str]]:
         """All names, the folders, the first run's files with their sizes, and older files."""
-        names, folders, recent, old = [], [], {}, []
+        names, folders = [], []
+        recent: dict[str, int] = {}
+        old: list[str] = []
         since = float("inf") if self._since is None else self._since
         quiet = folder not in self._scope["folders"] and state_of(folder).mtime_ns < since * 1e9
         for entry in listing(folder):

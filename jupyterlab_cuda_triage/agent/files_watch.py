@@ -161,9 +161,8 @@ class Watch:
         return processes.open_files([self._kernel, *(pid for pid, _ in known)])
 
     def note_exits(self) -> None:
-        for name, command in self._journal.commands.items():
-            running = command.ended == float("inf") and not command.background
-            if running and command.process and not processes.is_alive(command.process):
+        for name, command in self._journal.running.items():
+            if command.process and not processes.is_alive(command.process):
                 self._journal.add("exit", id=name)
 
     def note_deletions(self) -> None:
