@@ -52,8 +52,10 @@ class Authors:
 
     def _through_another_name(self, path: str, change: Change) -> bool:
         names = self._journal.shared.get((change.state.device, change.state.inode), set()) - {path}
-        untroubled = (not self._journal.paths[name].changes for name in names)
-        return change.before.inode == change.state.inode and any(untroubled)
+        # If this version is unexplained under the claimed name too, someone else wrote it.
+        versions = ({each.state.key for each in self._journal.paths[n].changes} for n in names)
+        explained = any(change.state.key not in keys for keys in versions)
+        return explained and change.before.inode == change.state.inode
 
     def of(self, path: str, change: Change, content: str | None) -> Author:
         """`content` is where this version, or the one that was deleted, can be read."""
