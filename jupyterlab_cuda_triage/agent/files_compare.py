@@ -14,6 +14,7 @@ from .files_survey import listing
 MANIFEST = "manifest.json"
 # How long files that were not kept are examined for changes: a share of the replay's time.
 _SHARE, _LEAST_SECONDS, _MOST_SECONDS = 0.01, 0.3, 10
+_LEAST_FILES = 5000
 
 
 class Comparison:
@@ -24,13 +25,17 @@ class Comparison:
         self.new: list[str] = []
         # Changed or deleted, with nothing kept.
         self.lost: list[str] = []
+        self._examined = 0
         began = claims.header["began"]
         seconds = max(_LEAST_SECONDS, (time.time() - began) * _SHARE)
         self._deadline = time.monotonic() + min(seconds, _MOST_SECONDS)
         for folder in manifest:
             # A folder's own time changes when a name is added or removed.
-            if time.monotonic() < self._deadline or not 0 < state_of(folder).changed_at < began - 2:
+            if self._in_time() or not 0 < state_of(folder).changed_at < began - 2:
                 self._compare(folder)
+
+    def _in_time(self) -> bool:
+        return self._examined < _LEAST_FILES or time.monotonic() < self._deadline
 
     def _names_in(self, folder: str) -> set[str]:
         return set(filter(None, self._manifest[folder].split("/")))
@@ -43,8 +48,9 @@ class Comparison:
                 new.append(entry.name)
                 continue
             before.discard(entry.name)
-            if time.monotonic() > self._deadline:
+            if not self._in_time():
                 continue
+            self._examined += 1
             with contextlib.suppress(OSError):
                 found = entry.stat(follow_symlinks=False)
                 # The second test leaves out a file that is dated in the future.

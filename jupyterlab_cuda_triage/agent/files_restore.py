@@ -66,8 +66,11 @@ class Restorer:
         try:
             if state.kind == "symlink":
                 os.symlink(state.target, partial)
+            elif source:
+                # A link to a live file would change with it.
+                files_store.copy(source, partial, state.size)
             else:
-                self._link_or_copy(source or self._source(state), partial, state)
+                self._link_or_copy(self._source(state), partial, state)
                 _set_attributes(partial, state)
             os.replace(partial, target)
         finally:

@@ -122,7 +122,9 @@ class Watch:
     def _is_due(self, path: str) -> bool:
         claim, state = self._journal.paths[path].claim, state_of(path)
         assert claim
-        changed = state.inode != claim.state.inode or not state.looks_like(claim.state)
+        # Not the size: a truncation sets that first, and the time a moment later.
+        marks = [(each.inode, each.mtime_ns, each.mode) for each in (state, claim.state)]
+        changed = marks[0] != marks[1]
         return changed or not _is_recent(claim)
 
     def settle(self, patient: bool = True) -> None:
