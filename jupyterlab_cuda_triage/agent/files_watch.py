@@ -122,7 +122,9 @@ class Watch:
     def _is_due(self, path: str) -> bool:
         claim, state = self._journal.paths[path].claim, state_of(path)
         assert claim
-        changed = state.inode != claim.state.inode or not state.looks_like(claim.state)
+        # Not the size: a truncation sets that first, and the time a moment later.
+        marks = [(each.inode, each.mtime_ns, each.mode) for each in (state, claim.state)]
+        changed = marks[0] != marks[1]
         return changed or not _is_recent(claim)
 
     def settle(self, patient: bool = True) -> None:
@@ -161,9 +163,8 @@ class Watch:
         return processes.open_files([self._kernel, *(pid for pid, _ in known)])
 
     def note_exits(self) -> None:
-        for name, command in self._journal.commands.items():
-            running = command.ended == float("inf") and not command.background
-            if running and command.process and not processes.is_alive(command.process):
+        for name, command in self._journal.running.items():
+            if command.process and not processes.is_alive(command.process):
                 self._journal.add("exit", id=name)
 
     def note_deletions(self) -> None:
