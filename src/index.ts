@@ -14,6 +14,7 @@ import type { Host } from './steps/host.js';
 import { Registry } from './service/registry.js';
 import { Alerts } from './ui/alerts.js';
 import { SidePanel } from './ui/panel/sidePanel.js';
+// eslint-disable-next-line jupyter/prefer-lazy-imports -- a toolbar's factory cannot wait
 import { createToolbarButton } from './ui/toolbar/toolbarButton.js';
 
 const PLUGIN_ID = 'jupyterlab-cuda-triage:plugin';

@@ -16,7 +16,12 @@ export class ReplayOutput extends Panel {
     shown.get(notebook)?.dispose();
   }
 
-  constructor(
+  /** A notebook has one at a time, which its cell owns. */
+  static under(cell: CodeCell, notebook: Notebook, trans: TranslationBundle): ReplayOutput {
+    return new ReplayOutput(notebook, cell, trans);
+  }
+
+  private constructor(
     notebook: Notebook,
     private readonly _cell: CodeCell,
     trans: TranslationBundle

@@ -52,7 +52,7 @@ export async function sendCell(
   if (session !== context.session!.id || widget?.model.sharedModel.getSource() !== source) {
     await runDetached(context.session!.kernel!, code, cell);
   } else if (code !== source || hasResults(widget as CodeCell)) {
-    const output = new ReplayOutput(notebook!, widget as CodeCell, trans);
+    const output = ReplayOutput.under(widget as CodeCell, notebook!, trans);
     await output.execute(code, context, { cellId, [STANDS_FOR]: cell });
   } else {
     await NotebookActions.runCells(notebook!, [widget], context);

@@ -1,4 +1,6 @@
 import type { Widget } from '@lumino/widgets';
+import { sameCell } from '../model/history.js';
+import type { Investigation } from '../model/investigation.js';
 import { translated } from '../model/translated.js';
 import type { DocumentService } from '../service/documentService.js';
 import type { KernelService } from '../service/kernelService.js';
@@ -11,9 +13,21 @@ function setBadge({ title }: Widget, shown: boolean): void {
   title.className = [...others, ...(shown ? [BADGE] : [])].join(' ');
 }
 
+/** A user who has shut the panel, and tries the same cell again, has seen what it would say. */
+function isRetry(earlier: Investigation | undefined, now: Investigation): boolean {
+  return (
+    earlier?.process === now.process &&
+    earlier.closure === now.closure &&
+    sameCell(earlier.incident!.execution, now.incident!.execution) &&
+    earlier.incident!.findings[0].headline === now.incident!.findings[0].headline
+  );
+}
+
 /** Draws attention to a failure: the panel or a badge, a screen reader, and the cell's bar. */
 export class Alerts {
   openOnFailure = true;
+  /** Each kernel's investigation at its latest failure. */
+  private readonly _latest = new WeakMap<KernelService, Investigation>();
   private readonly _announcer = document.createElement('div');
 
   constructor(private readonly _host: Host) {
@@ -37,9 +51,11 @@ export class Alerts {
     const inFront = concerned.some(
       opened => opened === registry.current && opened.widget.isVisible
     );
+    const retried = isRetry(this._latest.get(kernel), kernel.investigation);
+    this._latest.set(kernel, kernel.investigation);
     if (!inFront) {
       concerned.forEach(opened => setBadge(opened.widget, true));
-    } else if (this.openOnFailure && !kernel.status.progress?.restarts) {
+    } else if (this.openOnFailure && !retried && !kernel.status.progress?.restarts) {
       this._host.showPanel({ unasked: true });
     }
     const name = concerned[0]?.sessionContext.name ?? '';
