@@ -12,6 +12,7 @@ import { addCommands } from './ui/commands.js';
 import type { Host } from './steps/host.js';
 // eslint-disable-next-line jupyter/prefer-lazy-imports -- it must see a kernel's first message
 import { Registry } from './service/registry.js';
+// eslint-disable-next-line jupyter/prefer-lazy-imports -- it must see a kernel's first failure
 import { Alerts } from './ui/alerts.js';
 import { SidePanel } from './ui/panel/sidePanel.js';
 // eslint-disable-next-line jupyter/prefer-lazy-imports -- a toolbar's factory cannot wait

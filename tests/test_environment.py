@@ -75,3 +75,12 @@ def test_it_reports_a_start_up_file(server: Any, tmp_path: Path) -> None:
     (tmp_path / "startup.py").write_text("import decimal")
     env = {"PYTHONSTARTUP": str(tmp_path / "startup.py")}
     assert read(server.start_kernel(server.add_kernelspec(env=env)))["ranStartupCode"]
+
+
+@pytest.mark.parametrize("first", ["pass", START])
+def test_a_change_that_its_cell_takes_back_is_none(kernel: Any, first: str) -> None:
+    read(kernel)
+    kernel.run(first)
+    kernel.run("import os\nheld = dict(os.environ)\nos.environ.clear()\nos.environ.update(held)")
+    watch = read(kernel)["watch"]
+    assert (watch["beforeStart"], watch["afterStart"]) == (None, None)

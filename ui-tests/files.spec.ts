@@ -99,11 +99,25 @@ test('a server that is restarted in mid-replay costs no file, and the panel says
   const weights = server.write('contents/weights.pt', 'trained');
   await lab.replay();
   await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
+  await lab.untilLayoutIsSaved();
+  const url = lab.page.url();
   await lab.page.goto('about:blank');
   await server.stop();
   await expect.poll(() => fs.readFileSync(weights, 'utf8')).toBe('trained');
   await server.start();
-  await lab.visit(lab.file);
-  await lab.openPanel();
+  await lab.page.goto(`${url.replace(/\?.*/, '')}?token=${server.token}`);
+  await lab.button('See what happened').click();
   await lab.expectText('cut short at step 1 of 2', 'Reported at cell 2', 'Files: 1 put back');
+});
+
+test('a kill from outside cuts a replay short, and the fault is still the one to look for', async ({
+  lab
+}) => {
+  const kills = whenBlocking('os.system(f"kill -9 {os.getpid()}")');
+  await lab.open(['device = "cuda"', kills, RAISE_ASSERT]);
+  await lab.runAll();
+  await lab.replay();
+  await lab.dialog.getByRole('button').last().click();
+  await lab.expectText('cut short at step 2 of 3', 'Reported at cell 3');
+  await expect(lab.button('Find the real line')).toBeEnabled();
 });

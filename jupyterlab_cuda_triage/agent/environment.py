@@ -20,6 +20,8 @@ _PLUMBING = ("os", "collections", "_collections_abc", "IPython", "importlib")
 _IPYTHON_NAMES = ("In", "Out", "get_ipython", "exit", "quit", "open")
 # The attribute of the watching `os.putenv` that holds its records, for every version of the agent.
 _WATCHES = "cuda_triage_watches"
+# For each variable's latest change: when it came, and the value and the record that it replaced.
+_undoable: dict[str, tuple[Any, ...]] = {}
 
 
 def _at_launch() -> dict[str, str] | None:
@@ -75,6 +77,18 @@ def _origin(frame: FrameType | None) -> dict[str, Any]:
     return {"cell": cell, "file": file}
 
 
+def _note(name: str, watch: dict[str, Any], former: str | None, change: dict[str, Any]) -> None:
+    side = "afterStart" if cuda_started() else "beforeStart"
+    moment = (side, getattr(hooks.ipython(), "execution_count", None))
+    earlier = _undoable.pop(name, None)
+    if earlier and earlier[:2] == (moment, change["value"]):
+        # Libraries such as accelerate clear the environment for a moment, and then restore it.
+        watch[side] = earlier[2]
+    elif not watch["afterStart"]:
+        _undoable[name] = (moment, former, watch[side])
+        watch[side] = change
+
+
 def _watching(setter: Any, watches: dict[str, Any]) -> Any:
     @functools.wraps(setter)
     def watching(key: Any, *value: Any) -> None:
@@ -84,9 +98,8 @@ def _watching(setter: Any, watches: dict[str, Any]) -> Any:
         setter(key, *value)
         # Whatever goes wrong here, the user's line has worked.
         with contextlib.suppress(Exception):
-            if watch and not watch["afterStart"] and _value(name) != former:
-                change = {"value": _value(name), **_origin(sys._getframe(1))}
-                watch["afterStart" if cuda_started() else "beforeStart"] = change
+            if watch and _value(name) != former:
+                _note(name, watch, former, {"value": _value(name), **_origin(sys._getframe(1))})
 
     setattr(watching, _WATCHES, watches)
     return watching

@@ -29,7 +29,9 @@ export class ReplayOutput extends Panel {
     super();
     const caption = new Widget();
     caption.addClass('jp-CudaTriageReplayOutput-caption');
-    caption.node.textContent = trans.__('Output of the replay. It is not saved.');
+    caption.node.textContent = trans.__(
+      'Output of the replay, which is not saved. The output above is from the earlier run.'
+    );
     this._area = new OutputArea({
       model: new OutputAreaModel({ trusted: true }),
       rendermime: notebook.rendermime,

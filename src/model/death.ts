@@ -4,7 +4,7 @@ import { ranIn } from './history.js';
 import { incidentOf, newIncident } from './incident.js';
 import type { Execution, Investigation } from './investigation.js';
 
-const SIGKILL = -9;
+export const SIGKILL = -9;
 /** A statement at the top level of a cell with which users end their kernel, to get a new one. */
 const EXITS = /^(?:import \w+; *)?(?:os\._exit\( *0+ *\)|(?:exit|quit)\(|\S*\.do_shutdown\()/m;
 const KILLS_ITSELF = /^(?:import \w+; *)?os\.kill\(os\.getpid\(\), *(?:9|signal\.SIGKILL)\)/m;

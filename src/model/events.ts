@@ -40,8 +40,9 @@ export type KernelEvent =
   | { type: 'phase-began'; phase: PhaseName }
   | { type: 'launch-requested'; launch: LaunchState; fallback: Variables }
   | { type: 'modes-entered'; modes: string[]; before: Incident | null }
-  | { type: 'replay-began'; replay: Pick<Replay, 'total' | 'edited' | 'id' | 'since'> }
+  | { type: 'replay-began'; replay: Pick<Replay, 'total' | 'edited' | 'id' | 'since' | 'notebook'> }
   | { type: 'replay-refused' }
+  | { type: 'replay-recalled' }
   | { type: 'replay-adopted'; origin: Investigation }
   | { type: 'cell-began'; index: number; cell: NonNullable<Progress['cell']> }
   | { type: 'steps-counted'; begun: number }

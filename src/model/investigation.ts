@@ -92,6 +92,8 @@ export interface Replay {
   start?: number;
   /** The name of the kernel's own record of it. Only a Python kernel has one. */
   id?: string;
+  /** The path of its notebook. */
+  notebook?: string;
   /** Why it is `stopped`, unless by an interrupt: the failing cell was left out, or the process ended. */
   cutBy?: 'skip' | 'process';
   /** The user has pressed Stop, which the kernel may not have heard yet. */
@@ -155,6 +157,8 @@ export interface Investigation {
   closure?: Closure;
   /** The latest process has run cells, or ended one, that this tab did not see. */
   missed?: boolean;
+  /** An earlier kernel of this notebook was in a replay when the browser last saw it. */
+  replayElsewhere?: boolean;
 }
 
 export const NOTHING_YET: Investigation = {

@@ -115,6 +115,8 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
     }
     case 'replay-refused':
       return withLastAttempt(state, null);
+    case 'replay-recalled':
+      return state.replayElsewhere ? { ...state, replayElsewhere: false } : state;
     case 'replay-adopted':
       return withAdopted(state, event.origin);
     case 'cell-began':

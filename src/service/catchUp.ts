@@ -12,7 +12,12 @@ import { adopt, recall, recoverHistory } from './recall.js';
 export function countCells(kernel: KernelService): Promise<boolean> {
   return probe(kernel, 'history', async () => {
     const { processEnded, link, investigation } = kernel;
-    const asked = lastCount(investigation);
+    const { closure, process } = investigation;
+    // Another tab saw the cells up to an incident's end.
+    const asked = Math.max(
+      lastCount(investigation),
+      closure?.process === process ? closure.count : 0
+    );
     const more = (await link.isPython()) && (await link.hasRunMoreThan(asked));
     // A cell that began meanwhile has shown its count, and that settles it.
     if (!processEnded.aborted && !kernel.status.counted) {
@@ -29,7 +34,7 @@ function knows({ attempts, closure }: Investigation, id: string): boolean {
 export function catchUp(kernel: KernelService): Promise<boolean> {
   return probe(kernel, 'history', async () => {
     const isPython = await kernel.link.isPython();
-    if (!isPython && kernel.investigation.missed) {
+    if (!isPython && (kernel.investigation.missed || kernel.investigation.replayElsewhere)) {
       throw new Problem(translatable('Only a Python kernel can be asked.'));
     }
     if (!isPython || kernel.status.progress) {
@@ -39,6 +44,7 @@ export function catchUp(kernel: KernelService): Promise<boolean> {
     if (account && !knows(kernel.investigation, account.id) && !kernel.status.progress) {
       adopt(kernel, account);
     }
+    kernel.dispatch({ type: 'replay-recalled' });
     await resumeReplay(kernel);
     if (!kernel.status.counted) {
       await countCells(kernel);

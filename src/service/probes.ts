@@ -1,6 +1,7 @@
 // What the server and the kernel are asked with no click. A probe never throws.
 import { abortable } from '../kernel/abortable.js';
 import { phraseOf, ProcessEnded } from '../kernel/problems.js';
+import { SIGKILL } from '../model/death.js';
 import { ranIn } from '../model/history.js';
 import type { Execution } from '../model/investigation.js';
 import { WITHOUT_SERVER, type ProbeName } from '../model/state.js';
@@ -44,13 +45,13 @@ export function examineDeath(
   return probe(kernel, 'death', async () => {
     await Promise.all([probeLaunch(kernel, signal), kernel.settled()]);
     const { progress, launch, failedProbes } = kernel.status;
-    // An attempt is looking for a fault of the GPU, so a death in it needs no further sign of one.
-    const gpuInvolved =
-      progress !== null ||
-      (await import('../model/gpuUse.js')).ranGpuCode(
-        ranIn(kernel.investigation, execution.process)
-      );
     const exit = failedProbes.launch ? null : launch.exit;
+    const { investigation } = kernel;
+    // An attempt is looking for a fault of the GPU, so a death in it needs no further sign of one.
+    // A kill from outside only cuts it short, and the fault is still the one to look for.
+    const gpuInvolved = progress
+      ? exit !== SIGKILL || investigation.attempts.at(-1)?.before?.death?.exit === SIGKILL
+      : (await import('../model/gpuUse.js')).ranGpuCode(ranIn(investigation, execution.process));
     kernel.dispatch({ type: 'death-examined', execution, exit, gpuInvolved });
   });
 }

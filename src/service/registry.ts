@@ -75,7 +75,7 @@ export class Registry {
       sessionContext,
       notebook,
       this._trans,
-      (connection, sessionId) => this._attach(connection, sessionId)
+      (connection, sessionId) => this._attach(connection, sessionId, sessionContext.path)
     );
     this._documents.set(widget, document);
     widget.disposed.connect(() => {
@@ -100,10 +100,14 @@ export class Registry {
   }
 
   /** The service of a connection's kernel, which lasts until its last connection is released. */
-  private _attach(connection: Kernel.IKernelConnection, sessionId: string): Attachment {
+  private _attach(
+    connection: Kernel.IKernelConnection,
+    sessionId: string,
+    path: string
+  ): Attachment {
     const { id, serverSettings } = connection;
     const known = this._kernels.get(id);
-    const { kernel, link } = known ?? this._create(id, serverSettings);
+    const { kernel, link } = known ?? this._create(id, serverSettings, path);
     link.connect(connection, sessionId);
     if (!known) {
       keepUp(kernel);
@@ -119,8 +123,8 @@ export class Registry {
     return { kernel, release };
   }
 
-  private _create(id: string, settings: ServerConnection.ISettings): Entry {
-    const stored = this._store.load(id);
+  private _create(id: string, settings: ServerConnection.ISettings, path: string): Entry {
+    const stored = this._store.load(id, path);
     const onKernel = () => this.documents.filter(({ kernel }) => kernel?.id === id);
     const link = new KernelLink(id, settings, stored, {
       cells: () => onKernel().flatMap(({ codeCells }) => codeCells),

@@ -2,6 +2,8 @@ import { NOTHING_YET, unfinishedReplay, type Investigation } from '../model/inve
 import { storedForm } from '../model/storedForm.js';
 
 const PREFIX = 'jupyterlab-cuda-triage:';
+/** With a notebook's path, it marks a replay whose kernel has gone before any page heard its end. */
+const REPLAYED = 'jupyterlab-cuda-triage-replayed:';
 
 function read(storage: Storage | null, key: string): Investigation | null {
   try {
@@ -27,6 +29,14 @@ function write(storage: Storage | null, key: string, whole: Investigation): void
   }
 }
 
+function keysOf(storage: Storage | null): string[] {
+  return Object.keys(storage ?? {}).filter(key => key.startsWith(PREFIX));
+}
+
+function replayedNotebook(storage: Storage | null, key: string): string | undefined {
+  return unfinishedReplay(read(storage, key) ?? NOTHING_YET)?.notebook;
+}
+
 /**
  * Investigations by kernel id. Storage can be blocked or full, and then they last for the page.
  * `_shared` outlives the tab, and holds only what a new tab must know: a replay that is under way,
@@ -46,9 +56,9 @@ export class InvestigationStore {
     }
   }
 
-  load(kernelId: string): Investigation {
+  load(kernelId: string, notebook = ''): Investigation {
     const key = PREFIX + kernelId;
-    return read(this._own, key) ?? read(this._shared, key) ?? NOTHING_YET;
+    return read(this._own, key) ?? read(this._shared, key) ?? this._afterReplayOf(notebook);
   }
 
   save(kernelId: string, investigation: Investigation): void {
@@ -68,10 +78,23 @@ export class InvestigationStore {
   /** Forgets the kernels that have shut down. */
   keepOnly(kernelIds: readonly string[]): void {
     const kept = kernelIds.map(id => PREFIX + id);
-    for (const storage of [this._own, this._shared]) {
-      Object.keys(storage ?? {})
-        .filter(key => key.startsWith(PREFIX) && !kept.includes(key))
-        .forEach(key => storage?.removeItem(key));
+    const ended = (storage: Storage | null) => keysOf(storage).filter(key => !kept.includes(key));
+    ended(this._own).forEach(key => this._own!.removeItem(key));
+    for (const key of ended(this._shared)) {
+      const notebook = replayedNotebook(this._shared, key);
+      this._shared!.removeItem(key);
+      if (notebook !== undefined) {
+        this._shared!.setItem(REPLAYED + notebook, '');
+      }
     }
+  }
+
+  /** After a restart of the server, a notebook has a new kernel. */
+  private _afterReplayOf(notebook: string): Investigation {
+    const replayed =
+      typeof this._shared?.getItem(REPLAYED + notebook) === 'string' ||
+      keysOf(this._shared).some(key => replayedNotebook(this._shared, key) === notebook);
+    this._shared?.removeItem(REPLAYED + notebook);
+    return replayed ? { ...NOTHING_YET, replayElsewhere: true } : NOTHING_YET;
   }
 }

@@ -126,6 +126,7 @@ it('a new tab gets a replay that is under way, and afterwards only what has ende
   const items = new Map<string, string>();
   const shared = {
     getItem: key => items.get(key) ?? null,
+    removeItem: key => void items.delete(key),
     setItem: (key, text) => void items.set(key, text)
   } as Storage;
   const inNewTab = ({ state }: Story) => {

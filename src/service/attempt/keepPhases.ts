@@ -63,13 +63,17 @@ export const keep: Phase = {
     }
     const since = firstRunBegan(investigation, before!);
     const edited = wasEdited(cells, leadUp(investigation, before!));
-    kernel.dispatch({ type: 'replay-began', replay: { total: cells.length, edited, id, since } });
+    const notebook = link.notebooks.path();
+    kernel.dispatch({
+      type: 'replay-began',
+      replay: { total: cells.length, edited, id, since, notebook }
+    });
     const brief = briefFor(context);
     // If the answer is lost, the kernel may have begun, and must be told to end.
     context.replay = { id, brief, latest: null, halted: true };
     if (id) {
       const replay = {
-        ...{ id, kernel: kernel.id, notebook: link.notebooks.path(), note: JSON.stringify(brief) },
+        ...{ id, kernel: kernel.id, notebook, note: JSON.stringify(brief) },
         steps: cells.map(({ source, code = source, error }) => ({ code, error })),
         awaitThreads: Boolean(before!.inThread)
       };

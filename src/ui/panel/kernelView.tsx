@@ -26,7 +26,9 @@ export function KernelView(): React.JSX.Element {
   const steps = kernel && incident ? proposedSteps(kernel, incident) : [];
   // An incident that this page has seen since is newer than anything that it missed.
   const unwatched =
-    investigation.missed && !liveIncident(investigation) && !kernel?.status.failedProbes.history;
+    (investigation.missed || investigation.replayElsewhere) &&
+    !liveIncident(investigation) &&
+    !kernel?.status.failedProbes.history;
   const ownSettings = <OwnSettingsView investigation={investigation} />;
   return (
     <>

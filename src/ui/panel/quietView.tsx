@@ -13,10 +13,22 @@ import { StepButton } from '../common/stepButton.js';
 
 export function UnwatchedView(): React.JSX.Element {
   const trans = useTrans();
+  const { kernel } = useDocument();
   return (
     <section>
-      <h3>{trans.__('This kernel ran while this page was not watching')}</h3>
-      <p>{trans.__('Whether a cell failed on the GPU in that time is not known yet.')}</p>
+      {kernel?.investigation.missed ? (
+        <>
+          <h3>{trans.__('This kernel ran while this page was not watching')}</h3>
+          <p>{trans.__('Whether a cell failed on the GPU in that time is not known yet.')}</p>
+        </>
+      ) : (
+        <>
+          <h3>{trans.__('This notebook was in a replay when it lost its kernel')}</h3>
+          <p>
+            {trans.__('How far it came, and what became of the files, is on the kernel’s disk.')}
+          </p>
+        </>
+      )}
       <StepButton step={lookBack} main />
     </section>
   );
