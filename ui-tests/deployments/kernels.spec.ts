@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ASSERT_HEADLINE, RAISE_ASSERT } from '../support/cells.js';
+import { ASSERT_HEADLINE, RAISE_ASSERT, waitsFor } from '../support/cells.js';
 import { expect } from '../support/fixtures.js';
 import { RESTART } from '../support/lab.js';
 import { run, test } from './installing.js';
@@ -26,6 +26,32 @@ test('Python 3.8 with ipykernel 6, and nothing of ours', async ({ lab, installer
   await lab.expectText('No PyTorch tensor is on a GPU.');
   await lab.button('Free memory').click();
   await lab.expectText('The traceback and the output cache were dropped.');
+});
+
+test('Python 3.8 recovers an unwatched failure, and finishes a replay with no page', async ({
+  lab,
+  installer,
+  page
+}) => {
+  const python = installer.environment(['ipykernel<7'], process.env.OLD_PYTHON ?? 'python3.8');
+  const kernel = lab.server.addKernelspec({ python });
+  const steps = [waitsFor('old'), 'os.remove("old")', `def train():\n    ${RAISE_ASSERT}\ntrain()`];
+  await lab.open(steps, kernel);
+  const leaveAndReturn = async () => {
+    await expect(lab.cell(0).getByText('waiting', { exact: true }).last()).toBeVisible();
+    await page.goto('about:blank');
+    const gate = lab.server.write('contents/old', '');
+    await expect.poll(() => fs.existsSync(gate)).toBe(false);
+    await lab.visit(lab.file);
+    await lab.openPanel();
+  };
+  await lab.startCommand('notebook:run-all-cells');
+  await leaveAndReturn();
+  await lab.expectText('CUDA is unusable', 'Reported at cell 3, line 2');
+  await lab.replay();
+  await lab.expectText('Replaying step 1 of 3', 'Running for');
+  await leaveAndReturn();
+  await lab.expectText('It failed at the same line.', 'cell 3, line 2');
 });
 
 test('a Bash kernel is diagnosed and restarted, and gets no agent', async ({ lab, installer }) => {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { RAISE_ASSERT } from '../support/cells.js';
 import { expect } from '../support/fixtures.js';
@@ -23,11 +24,13 @@ test('Jupyter Kernel Gateway', async ({ lab, useServer, installer }) => {
       `--GatewayClient.auth_token=${gateway.token}`
     ]
   });
-  await lab.open([RAISE_ASSERT]);
+  await lab.open([`open("remote.pt", "w").write("untrained")\n${RAISE_ASSERT}`]);
   await lab.expectMainJob();
   await lab.expectText('this tab sets it right after each restart');
+  const weights = gateway.write('contents/remote.pt', 'trained');
   await lab.replay();
-  await lab.expectText('It failed at the same line.');
+  await lab.expectText('It failed at the same line.', 'Files: 1 put back');
+  expect(fs.readFileSync(weights, 'utf8')).toBe('trained');
   await lab.replay('Replay on the CPU');
   await lab.expectText('What was tried (3)');
   await expect(lab.button('Copy report')).toHaveClass(/jp-mod-main/);
