@@ -35,15 +35,21 @@ test('Python 3.8 recovers an unwatched failure, and finishes a replay with no pa
 }) => {
   const python = installer.environment(['ipykernel<7'], process.env.OLD_PYTHON ?? 'python3.8');
   const kernel = lab.server.addKernelspec({ python });
-  const steps = [waitsFor('old'), 'os.remove("old")', `def train():\n    ${RAISE_ASSERT}\ntrain()`];
+  const steps = [
+    waitsFor('old'),
+    'open("went-on", "w").close()',
+    `def train():\n    ${RAISE_ASSERT}\ntrain()`
+  ];
   await lab.open(steps, kernel);
   const leaveAndReturn = async () => {
     await expect(lab.cell(0).getByText('waiting', { exact: true }).last()).toBeVisible();
     await page.goto('about:blank');
     const gate = lab.server.write('contents/old', '');
-    await expect.poll(() => fs.existsSync(gate)).toBe(false);
+    const marker = path.join(lab.server.contents, 'went-on');
+    await expect.poll(() => fs.existsSync(marker)).toBe(true);
     await lab.visit(lab.file);
     await lab.openPanel();
+    [gate, marker].forEach(file => fs.rmSync(file));
   };
   await lab.startCommand('notebook:run-all-cells');
   await leaveAndReturn();
@@ -59,16 +65,11 @@ test('a Bash kernel is diagnosed and restarted, and gets no agent', async ({ lab
   const prefix = path.join(lab.server.folder, 'bash');
   run(python, ['-m', 'bash_kernel.install', '--prefix', prefix]);
   run('cp', ['-r', path.join(prefix, 'share/jupyter/kernels'), `${lab.server.folder}/data/`]);
-  await lab.open(
-    [
-      'echo "RuntimeError: CUDA error: device-side assert triggered"',
-      'echo "is $CUDA_LAUNCH_BLOCKING."'
-    ],
-    'bash'
-  );
+  await lab.open([`python3 -c '${RAISE_ASSERT}'`, 'echo "is $CUDA_LAUNCH_BLOCKING."'], 'bash');
   await lab.run(0);
   await expect(lab.heading(ASSERT_HEADLINE)).toBeVisible();
   await lab.button(RESTART).click();
+  await lab.answer('Restart');
   await expect(lab.badge).toHaveText('on');
   await lab.expectText('The kernel has restarted since.', 'Only a Python kernel can be asked.');
   await lab.run(1);
