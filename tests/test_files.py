@@ -142,7 +142,7 @@ def test_a_database_goes_back_without_the_replays_log(work, start):
     replay = start().begin()
     replay.step("import sqlite3; d = sqlite3.connect('study.db')")
     replay.step("d.execute('insert into trials values (1)'); d.commit()")
-    assert replay.put_back() == {"putBack": ["study.db"]}
+    assert replay.put_back() == {"putBack": ["study.db"], "toReopen": ["study.db"]}
     replay.run("d.close()")
     assert snapshot(work) == before
 
@@ -289,7 +289,8 @@ def test_the_next_replay_first_finishes_one_that_was_abandoned(work, start):
 @pytest.mark.parametrize("ending", ["restart", "shutdown under a launcher"])
 def test_the_guardian_outlives_jupyters_ways_to_end_a_kernel(work, start_server, ending):
     launcher = Path(__file__).with_name("stand_in_launcher.py")
-    server = start_server(f"--CudaTriage.sanitizer={launcher}")
+    same_records = {records.VARIABLE: str(records.location())}
+    server = start_server(f"--CudaTriage.sanitizer={launcher}", env=same_records)
     kernel = server.start_kernel()
     if ending != "restart":
         kernel.restart_in({}, tools=["sanitizer"])

@@ -129,7 +129,7 @@ def test_an_edit_to_a_file_that_the_replay_still_has_open(work, start):
     assert (edited["inPlace"], Path(edited["other"]).read_text()) == ("earlier", "mine")
     assert labels == BOTH
     replay.run("for log in logs: print('after the end', file=log, flush=True)")
-    assert (texts(work)["train.log"], texts(work)["edited.log"]) == ("earlier", "earlier")
+    assert texts(work)["train.log"] == texts(work)["edited.log"] == "earlierafter the end\n"
 
 
 def test_the_users_own_cell_between_steps(work, start):
@@ -155,7 +155,7 @@ def test_what_the_user_deletes_or_renames_does_not_come_back(work, start):
         (work / "old name.csv").rename(work / "new name.csv")
     report = replay.put_back()
     assert texts(work) == {"new name.csv": "renamed"}
-    (deleted,) = report.pop("notPutBack")
+    (deleted,) = report.pop("deleted")
     assert (deleted["path"], Path(deleted["copy"]).read_text()) == ("gone.csv", "deleted")
     assert report == {}
 

@@ -13,6 +13,7 @@ from . import (
     files_code,
     files_finish,
     files_guardian,
+    files_handles,
     files_journal,
     files_locks,
     files_places,
@@ -79,6 +80,8 @@ class Keeper:
         self._interception = Interception(claims, in_step=False)
         self._hooks = self._interception.hooks
         self._report: dict[str, Any] | None = None
+        self._open_before = files_handles.writable()
+        self._handles: files_handles.Handles | None = None
         self._interception.start()
 
     def step_began(self) -> None:
@@ -108,6 +111,7 @@ class Keeper:
             # Stop can be pressed twice, and must not leave the files half back.
             with contextlib.suppress(KeyboardInterrupt):
                 self._report = self._finish()
+        self._handles = None
         self._lock.release()
         return self._report
 
@@ -124,7 +128,8 @@ class Keeper:
                 journal.add("end")
         with contextlib.suppress(OSError):
             claims.wait_for_guardian()
-        finished = files_finish.finish(claims.record, witnessed=True)
+        self._handles = self._handles or files_handles.Handles(journal, self._open_before)
+        finished = files_finish.finish(claims.record, witnessed=True, handles=self._handles)
         return finished or _only_a_note(claims.record, _DELETED)
 
 

@@ -9,10 +9,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from . import files_journal, files_processes, records
+from . import files_journal, files_processes, files_times, records
 from .files_authors import last_alive
 from .files_claims import Claims
 from .files_compare import MANIFEST
+from .files_handles import Handles
 from .files_plan import PLAN, Planner
 from .files_restore import Restorer
 from .files_state import is_under, parents
@@ -38,29 +39,41 @@ def make_report(folder: str, **lists: list[Any]) -> dict[str, Any]:
         return {**entry, **paths}
 
     report: dict[str, Any] = {"folder": short(folder)}
-    for name in ("putBack", "created", "keptBoth", "notPutBack"):
+    for name in ("putBack", "created", "keptBoth", "notPutBack", "deleted", "toReopen"):
         entries = lists.get(name, [])
         report[name] = {"first": list(map(shortened, entries[:_LISTED])), "total": len(entries)}
     return report
 
 
-def _put_back(claims: Claims) -> dict[str, Any]:
+def _put_back(claims: Claims, handles: Handles | None) -> dict[str, Any]:
     record = claims.record
     plan = records.read(record / PLAN)
     if plan is None:
-        plan = Planner(claims, records.read(record / MANIFEST) or {}).plan()
+        harmless = handles.harmless() if handles else set()
+        plan = Planner(claims, records.read(record / MANIFEST) or {}, harmless).plan()
         with contextlib.suppress(OSError):
             records.write(record / PLAN, plan)
     restorer = Restorer(claims)
     restorer.run(plan)
     created = set(filter(os.path.lexists, [*plan["created"], *restorer.moved_aside]))
+    tops = {path for path in created if created.isdisjoint(parents(path))}
+    to_reopen = handles.move(set(restorer.put_back), created) if handles else []
+    remarks = [*restorer.kept_both, *restorer.not_put_back, *restorer.deleted]
+    files_times.restore_folders(
+        claims.journal,
+        put_back=[action["path"] for action in plan["actions"]],
+        differing=[*created, *(remark["path"] for remark in remarks)],
+    )
+    files_times.backdate(plan["own"], tops, claims.header["began"])
     holders = {os.path.dirname(path) for path in restorer.put_back}
     report = make_report(
         claims.header["folder"],
         putBack=[path for path in restorer.put_back if path not in holders],
-        created=sorted(path for path in created if created.isdisjoint(parents(path))),
+        created=sorted(tops),
         keptBoth=restorer.kept_both,
         notPutBack=restorer.not_put_back,
+        deleted=restorer.deleted,
+        toReopen=to_reopen,
     )
     stores = sorted(claims.store.folders)
     if restorer.needs_store:
@@ -86,10 +99,13 @@ def abandon(record: Path) -> None:
         os.unlink(record / records.HEADER)
 
 
-def finish(record: Path, witnessed: bool = False) -> dict[str, Any] | None:
+def finish(
+    record: Path, witnessed: bool = False, handles: Handles | None = None
+) -> dict[str, Any] | None:
     """The caller holds the kernel's lock or, after the kernel's death, the heir's.
 
-    `witnessed` says that the kernel has died just now, so the replay ends now.
+    `witnessed` says that the kernel has died just now, so the replay ends now. Only a
+    living kernel has `handles`.
     """
     stored = records.read(record / records.REPORT)
     if stored is None:
@@ -105,7 +121,7 @@ def finish(record: Path, witnessed: bool = False) -> dict[str, Any] | None:
             with contextlib.suppress(OSError):
                 journal.add("end", at=time.time() if witnessed else last_alive(record, journal))
             journal.catch_up()
-        stored = _put_back(claims)
+        stored = _put_back(claims, handles)
         try:
             records.write(record / records.REPORT, stored)
         except OSError:

@@ -35,15 +35,19 @@ class Planner:
     """An action has a `path`, what was `found` there, and the version that is `wanted` there.
 
     `beside` is a version to keep next to it, and `saved` are versions to keep in the record.
+    `harmless` are open files whose handles hold nothing of the replay's that could land later.
     """
 
-    def __init__(self, claims: Claims, manifest: dict[str, str]) -> None:
+    def __init__(self, claims: Claims, manifest: dict[str, str], harmless: set[str]) -> None:
+        self._harmless = harmless
         self._journal = claims.journal
         self._store = claims.store
         self._comparison = Comparison(claims, manifest)
         self._authors = Authors(claims.journal, claims.header["since"])
         self._is_real = functools.lru_cache(None)(lambda folder: os.path.realpath(folder) == folder)
         self._created = set(self._comparison.new)
+        # The new paths that the replay is known to have made, and nobody else to have changed.
+        self._own: list[str] = []
         self._shared = _open_elsewhere(claims) if claims.journal.unsettled else set()
         self._old_inodes: set[int] = set()
         self._offsets = processes.own_offsets()
@@ -87,6 +91,9 @@ class Planner:
             return {"path": path, "found": found, "wanted": last}
         if found != ABSENT and not is_autosaved(path) and (history.claimed or not theirs):
             self._created.add(path)
+            authors = {author for _, author in self._changes(path, history, found)}
+            if authors == {Author.REPLAY} or (history.claimed and not authors):
+                self._own.append(path)
         return None
 
     def _for_old(self, path: str, history: History, found: State) -> dict[str, Any] | None:
@@ -129,8 +136,8 @@ class Planner:
             return None
         if logged or not (action["found"] == history.earlier or same_bytes(kept, path)):
             return action
-        # A handle that the replay still has must not reach the user's file.
-        return {**action, "quiet": True} if history.claim else None
+        # What a handle of the replay's has yet to write must not reach the user's file.
+        return {**action, "quiet": True} if history.claim and path not in self._harmless else None
 
     def _without_renames(self, actions: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """A file that someone else renamed is neither lost nor new."""
@@ -156,5 +163,6 @@ class Planner:
             "actions": actions,
             "leftovers": leftovers(actions, self._created, self._found),
             "created": sorted(self._created),
+            "own": self._own,
             "lost": sorted(self._comparison.lost),
         }

@@ -21,7 +21,6 @@ _DISCARDED_FILE_BYTES = 8 * 2**20
 _DISCARDED_BYTES = 64 * 2**20
 _NO_COPY = "No copy of the earlier version could be kept."
 _UNSEEN = "It changed during the replay, by an unknown writer, and no copy had been kept."
-_DELETED = "Something other than the replay seems to have deleted it."
 
 
 def _names_beside(path: str, label: str) -> Iterator[str]:
@@ -50,6 +49,7 @@ class Restorer:
         self.moved_aside: list[str] = []
         self.kept_both: list[dict[str, Any]] = []
         self.not_put_back: list[dict[str, Any]] = []
+        self.deleted: list[dict[str, Any]] = []
         # A version is only in the store, which must therefore stay.
         self.needs_store = False
 
@@ -147,7 +147,7 @@ class Restorer:
         path, found, wanted = action["path"], State(*action["found"]), State(*action["wanted"])
         if "deleted" in action:
             copy = self._save(path, State(*action["deleted"]))
-            self.not_put_back.append({"path": path, "reason": _DELETED, "copy": copy})
+            self.deleted.append({"path": path, "copy": copy})
             return
         now = state_of(path)
         beside = State(*action["beside"]) if "beside" in action else None

@@ -12,6 +12,7 @@ import files_code from '../../jupyterlab_cuda_triage/agent/files_code.py';
 import files_compare from '../../jupyterlab_cuda_triage/agent/files_compare.py';
 import files_finish from '../../jupyterlab_cuda_triage/agent/files_finish.py';
 import files_guardian from '../../jupyterlab_cuda_triage/agent/files_guardian.py';
+import files_handles from '../../jupyterlab_cuda_triage/agent/files_handles.py';
 import files_hooks from '../../jupyterlab_cuda_triage/agent/files_hooks.py';
 import files_journal from '../../jupyterlab_cuda_triage/agent/files_journal.py';
 import files_leases from '../../jupyterlab_cuda_triage/agent/files_leases.py';
@@ -29,6 +30,7 @@ import files_shell from '../../jupyterlab_cuda_triage/agent/files_shell.py';
 import files_state from '../../jupyterlab_cuda_triage/agent/files_state.py';
 import files_store from '../../jupyterlab_cuda_triage/agent/files_store.py';
 import files_survey from '../../jupyterlab_cuda_triage/agent/files_survey.py';
+import files_times from '../../jupyterlab_cuda_triage/agent/files_times.py';
 import files_watch from '../../jupyterlab_cuda_triage/agent/files_watch.py';
 import guards from '../../jupyterlab_cuda_triage/agent/guards.py';
 import holders from '../../jupyterlab_cuda_triage/agent/holders.py';
@@ -72,6 +74,7 @@ export const SOURCES = {
   files_compare,
   files_finish,
   files_guardian,
+  files_handles,
   files_hooks,
   files_journal,
   files_leases,
@@ -89,6 +92,7 @@ export const SOURCES = {
   files_state,
   files_store,
   files_survey,
+  files_times,
   files_watch,
   guards,
   holders,

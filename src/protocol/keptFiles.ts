@@ -33,4 +33,8 @@ export interface FilesReport {
   keptBoth: Listed<KeptBoth>;
   /** Changed, and not put back. `copy` is where the earlier version is, if there is one. */
   notPutBack: Listed<{ path: string; reason: string; copy: string | null }>;
+  /** The replay did not touch these, and they went while it ran. Older reports lack the key. */
+  deleted?: Listed<{ path: string; copy: string }>;
+  /** The kernel has handles to these that could not follow them. Older reports lack the key. */
+  toReopen?: Listed;
 }

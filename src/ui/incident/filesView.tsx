@@ -2,6 +2,7 @@ import React from 'react';
 import type { FilesReport, Listed } from '../../protocol/keptFiles.js';
 import { Fold } from '../common/fold.js';
 import { useTrans } from '../common/scope.js';
+import { SnippetView } from '../common/snippet.js';
 
 function List<Entry>({
   listed: { first, total },
@@ -23,10 +24,19 @@ function List<Entry>({
 
 const asCode = (path: string) => <code>{path}</code>;
 
+/** A path in the replay's record takes many lines, so it is folded away. */
+function Copy({ title, path }: { title: string; path: string }): React.JSX.Element {
+  return (
+    <Fold title={title}>
+      <SnippetView snippet={{ language: 'python', code: path }} />
+    </Fold>
+  );
+}
+
 /** What a replay did to the files. Whatever needs the user's attention is not folded away. */
 export function FilesView({ report }: { report: FilesReport }): React.JSX.Element {
   const trans = useTrans();
-  const { folder, putBack, created, keptBoth, notPutBack } = report;
+  const { folder, putBack, created, keptBoth, notPutBack, deleted, toReopen } = report;
   const title = trans.__('Files: %1 put back, %2 new', putBack.total, created.total);
   return (
     <>
@@ -36,15 +46,19 @@ export function FilesView({ report }: { report: FilesReport }): React.JSX.Elemen
           <List listed={notPutBack}>
             {({ path, reason, copy }) => (
               <>
-                {asCode(path)} {reason}{' '}
-                {copy && (
-                  <>
-                    {trans.__('The earlier version is at')} {asCode(copy)}
-                  </>
-                )}
+                {asCode(path)}: {reason}
+                {copy && <Copy title={trans.__('The earlier version')} path={copy} />}
               </>
             )}
           </List>
+        </div>
+      )}
+      {toReopen && toReopen.total > 0 && (
+        <div role="alert" className="jp-CudaTriage-notice">
+          {trans.__(
+            'Open these files again before you write to them. What goes through the handles that the replay left open can be lost:'
+          )}
+          <List listed={toReopen}>{asCode}</List>
         </div>
       )}
       {keptBoth.total > 0 && (
@@ -64,6 +78,19 @@ export function FilesView({ report }: { report: FilesReport }): React.JSX.Elemen
             )}
           </List>
         </div>
+      )}
+      {deleted && deleted.total > 0 && (
+        <>
+          <p>{trans.__('Deleted meanwhile, apparently not by the replay:')}</p>
+          <List listed={deleted}>
+            {({ path, copy }) => (
+              <>
+                {asCode(path)}: {trans.__('stays deleted.')}
+                <Copy title={trans.__('There is a copy')} path={copy} />
+              </>
+            )}
+          </List>
+        </>
       )}
       {putBack.total + created.total > 0 && (
         <Fold title={title}>
