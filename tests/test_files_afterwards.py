@@ -50,6 +50,15 @@ def test_handles_go_on_writing_after_what_was_put_back(work, start):
     assert (work / "new.txt").read_text() == "unflushed\nlater\n"
 
 
+def test_a_handle_follows_a_renamed_file_back(work, start):
+    make(work, {"a.log": "earlier\n"})
+    replay = start().begin()
+    replay.step("log = open('a.log', 'a'); log.write('unflushed'); os.rename('a.log', 'b.log')")
+    assert replay.put_back() == {"putBack": ["a.log"]}
+    replay.run("log.write('later'); log.close()")
+    assert {path.name: path.read_text() for path in work.iterdir()} == {"a.log": "earlier\nlater"}
+
+
 def test_handles_that_cannot_follow_are_named_and_do_no_harm(work, start):
     make(work, {"log.gz": gzip.compress(b"earlier"), "features.dat": "earlier", "both": "earlier"})
     make(work, {"native": "earlier"})

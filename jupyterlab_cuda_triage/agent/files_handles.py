@@ -10,6 +10,7 @@ import gc
 import io
 import os
 import stat
+from types import FrameType
 from typing import Any, NamedTuple
 
 from .files_hooks import SQLITE_SUFFIXES
@@ -70,13 +71,14 @@ def _is_plain(file: Any) -> bool:
         type(holder) in (list, tuple) or (type(holder) is dict and "__builtins__" in holder)
         for holder in gc.get_referrers(file)
         # Before Python 3.11, our own call is among the holders.
-        if type(holder).__name__ != "frame"
+        if type(holder) is not FrameType
     )
 
 
 class _OpenFile:
     def __init__(self, handles: list[Handle], objects: list[tuple[int, Any]]) -> None:
         self.handles = handles
+        self.inode = handles[0].inode
         descriptors = {handle.descriptor for handle in handles}
         self._objects = [pair for pair in objects if pair[0] in descriptors]
         self.paths = {handle.path for handle in handles}
@@ -93,7 +95,7 @@ class _OpenFile:
         with open(os.devnull, "wb", 0) as nowhere, open(path, "ab", 0) as target:
             # Another thread can have closed a descriptor, and its number been used again.
             ours = {
-                self.handles[0].inode,
+                self.inode,
                 *(os.fstat(f.fileno()).st_ino for f in (nowhere, target)),
             }
             for number in (each.descriptor for each in self.handles if each.descriptor is not None):
@@ -140,16 +142,31 @@ class Handles:
         log = f"{path}-journal"
         return log in self._journal.paths and not os.path.lexists(log)
 
+    def _destination(self, file: _OpenFile, path: str, put_back: set[str]) -> str:
+        """A file that the replay renamed has its earlier name again."""
+        names = (name for name in put_back if self._journal.paths[name].earlier.inode == file.inode)
+        return path if os.path.lexists(path) else next(names, path)
+
     def move(self, put_back: set[str], created: set[str]) -> list[str]:
         """Gives the files whose handles could not follow, and that must be opened again."""
         stale = set()
+        places = {handle.inode: handle.path for handle in writable()} if self._files else {}
         for file in self._files:
-            for path in file.paths & self._journal.paths.keys():
-                history, now = self._journal.paths[path], state_of(path)
-                replaced = path in put_back or now.inode != file.handles[0].inode
-                old = history.earlier != ABSENT and created.isdisjoint([path, *parents(path)])
+            place = places.get(file.inode)
+            if (
+                place
+                and os.path.lexists(place)
+                and not created.isdisjoint([place, *parents(place)])
+            ):
+                continue
+            for opened in file.paths & self._journal.paths.keys():
+                path = self._destination(file, opened, put_back)
+                now = state_of(path)
+                replaced = path in put_back or now.inode != file.inode
                 # If the user's own cell has opened the file, what is unwritten may be theirs.
-                replays = bool(history.claim) and set(file.handles).isdisjoint(self._earlier)
+                claimed = bool(self._journal.paths[opened].claim)
+                replays = claimed and set(file.handles).isdisjoint(self._earlier)
+                old = self._journal.paths[path].earlier != ABSENT
                 if file.movable and now.kind == "file" and (replaced or (old and replays)):
                     with contextlib.suppress(OSError):
                         file.move(path, drop_unwritten=replays)
