@@ -33,7 +33,13 @@ export function IncidentView({
   const [{ memory, action, subprocess }] = incident.findings;
   const guard = guardResultOf(incident);
   const attempts = kernel ? attemptsOn(kernel.investigation, incident) : [];
-  const files = attempts.findLast(({ replay }) => replay)?.replay?.files;
+  const replayed = attempts.findLast(({ replay }) => replay);
+  const report = replayed?.replay?.files;
+  // Handles end with their process.
+  const files =
+    replayed?.process === kernel?.investigation.process
+      ? report
+      : report && { ...report, toReopen: undefined };
   const live = kernel && liveIncident(kernel.investigation) === incident;
   return (
     <section>
