@@ -106,7 +106,9 @@ describe('recovery', () => {
         { type: 'modes-entered', modes: ['guards'], before },
         { type: 'replay-began', replay: { total: 1, id: 'old' } }
       );
-    const today = new Story().restart().restart().run('load()', { raises: MEMORY, id: 'today' });
+    const today = new Story()
+      .send({ type: 'process-changed', process: 'today' })
+      .run('load()', { raises: MEMORY, id: 'today' });
     today.send({ type: 'replay-adopted', origin: old.state });
     const outputs = [
       { output_type: 'error', ename: 'RuntimeError', evalue: ASSERT, traceback: [] }
