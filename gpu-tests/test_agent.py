@@ -47,7 +47,9 @@ labels.data[0] = 7
 try: loss.backward()
 except RuntimeError as error: answer(**last_error.describe(error))
 """
-    told = case.run(program, "blocking").succeeded()
+    run = case.run(program, "blocking")
+    run.expect("device-assert", cause="class-label")
+    told = run.succeeded()
     assert "device-side assert" in told["summary"]
     assert "forward" in [frame["function"] for frame in told["forward"]]
 
