@@ -6,7 +6,7 @@ const SEED = 0xc70f6907;
 const MULTIPLIER = 0x5bd1e995;
 
 /** MurmurHash2, as in `ipykernel.compiler`. */
-function murmur2(text: string): number {
+export function murmur2(text: string): number {
   const bytes = new TextEncoder().encode(text);
   const words = new DataView(bytes.buffer);
   const whole = bytes.length & ~3;

@@ -1,4 +1,5 @@
 // How an incident ends, and stays gone.
+import { murmur2 } from './cellNames.js';
 import { lastCount, leadUp, ranIn, wasEdited } from './history.js';
 import type { Failure } from './incident.js';
 import {
@@ -20,7 +21,7 @@ export function outputKeys({
   count,
   source
 }: Pick<Execution, 'cellId' | 'count' | 'source'>): string[] {
-  return [`${cellId}:${count}`, `${source.length} characters:${count}`];
+  return [`${cellId}:${count}`, `source ${murmur2(source)}:${count}`];
 }
 
 const MAX_OUTPUTS = 2000;

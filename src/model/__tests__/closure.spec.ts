@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { outputKeys } from '../closure.js';
 import type { Verdict } from '../investigation.js';
 import { ASSERT, ASSERTION, Story } from './story.js';
 
@@ -62,6 +63,12 @@ it('a dismissed failure stays gone while its cell prints on, until that cell rai
   const failed = { ...execution, error: `RuntimeError: ${ASSERT}` };
   story.send({ type: 'failure-seen', failure: { execution: failed, found, traceback: '' } });
   expect(story.state.incident).not.toBeNull();
+});
+
+it('another cell’s output with the same count is not taken for a dismissed one', () => {
+  const keys = (cellId: string, source: string) => outputKeys({ cellId, source, count: 1 });
+  expect(keys('new', 'fit(a)').filter(key => keys('old', 'fit(a)').includes(key))).toHaveLength(1);
+  expect(keys('new', 'fit(b)').filter(key => keys('old', 'fit(a)').includes(key))).toEqual([]);
 });
 
 it('dismissing remembers that the kernel is broken, and which outputs show it', () => {
