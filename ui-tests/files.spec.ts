@@ -121,3 +121,20 @@ test('a kill from outside cuts a replay short, and the fault is still the one to
   await lab.expectText('cut short at step 2 of 3', 'Reported at cell 3');
   await expect(lab.button('Find the real line')).toBeEnabled();
 });
+
+test('without room for the copies, the plan says so and waits for a choice', async ({
+  lab,
+  useServer
+}) => {
+  // The other tests' plans would count this file. It is sparse, and takes no room itself.
+  await useServer({});
+  const writes = 'import shutil\nopen("huge.bin", "w").truncate(2 * shutil.disk_usage(".").free)';
+  await lab.open([writes, RAISE_ASSERT]);
+  await lab.runAll();
+  await lab.button('Find the real line').click();
+  await lab.expectText(/Keeping your files needs .* Make room/);
+  await expect(lab.button('Restart and replay')).toBeDisabled();
+  await lab.panel.getByLabel('Replay anyway').check();
+  await lab.button('Restart and replay').click();
+  await lab.expectText('It failed at the same line.');
+});

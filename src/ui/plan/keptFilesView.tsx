@@ -80,7 +80,7 @@ export function KeptFilesView({ keeping, unprotected, setUnprotected }: Props): 
           type="checkbox"
           checked={unprotected}
           onChange={event => setUnprotected(event.target.checked)}
-        />
+        />{' '}
         {trans.__('Replay anyway. Files that it overwrites or deletes are lost.')}
       </label>
     </div>
