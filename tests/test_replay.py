@@ -15,7 +15,7 @@ IMPATIENT = "__import__('sys').modules['_cuda_triage_agent.replay_run'].CLAIM_SE
 
 
 class Replay:
-    def __init__(self, kernel, *steps, patience=600, await_threads=False):
+    def __init__(self, kernel, *steps, patience=600, await_threads=False, unsure=False):
         self.kernel, self.id = kernel, str(uuid.uuid4())
         self.codes = [step if isinstance(step, str) else step[0] for step in steps]
         errors = [None if isinstance(step, str) else step[1] for step in steps]
@@ -25,7 +25,10 @@ class Replay:
             "id": self.id,
             "kernel": kernel.id,
             "notebook": f"{self.id}.ipynb",
-            "steps": [{"code": c, "error": e} for c, e in zip(self.codes, errors, strict=True)],
+            "steps": [
+                {"code": code, "error": error, "unsure": unsure}
+                for code, error in zip(self.codes, errors, strict=True)
+            ],
             "awaitThreads": await_threads,
             "note": "a note",
         }
@@ -158,6 +161,10 @@ def test_an_old_cpu_error_that_a_guard_rewords_is_as_before(server):
     earlier = "IndexError: Target 7 is out of bounds."
     replay = Replay(kernel, (loss.format(""), earlier), (loss.format(".cuda()"), earlier))
     assert [replay.step(0)["asBefore"], replay.step(1)["asBefore"]] == [True, False]
+    # Before IPython 9, an unwatched cell's error is lost.
+    replay = Replay(kernel, loss.format(""), loss.format(".cuda()"), unsure=True)
+    assert [replay.step(0)["asBefore"], replay.step(1)["asBefore"]] == [True, False]
+    assert not Replay(kernel, loss.format("")).step(0)["asBefore"]
 
 
 def test_the_last_step_waits_for_the_users_thread_and_not_for_a_pool(kernel, tmp_path):

@@ -60,5 +60,27 @@ test('Dismiss holds in a new tab, and a deleted cell’s failure ends with a res
   await lab.command('notebook:delete-cell');
   await lab.expectText('CUDA is unusable', 'a cell that has been deleted');
   await lab.button(RESTART).click();
-  await lab.expectText('The cell of the last one was deleted.');
+  await lab.expectText('The cell of the last one was deleted or replaced.');
+});
+
+test('a notebook as Colab saves it, with no cell ids, keeps its incident’s cell over a reload', async ({
+  lab
+}) => {
+  const cells = ['size = 64', RAISE_MEMORY].map(source => ({
+    ...{ cell_type: 'code', source, metadata: {}, execution_count: null, outputs: [] }
+  }));
+  const metadata = { kernelspec: { name: 'python3', display_name: 'Python 3' } };
+  const notebook = { cells, metadata, nbformat: 4, nbformat_minor: 0 };
+  lab.server.write('contents/colab.ipynb', JSON.stringify(notebook));
+  await lab.visit('colab.ipynb');
+  await lab.runAll();
+  await expect(lab.heading(MEMORY_HEADLINE)).toBeVisible();
+  await lab.command('docmanager:save');
+  await lab.reload();
+  await lab.openPanel();
+  await lab.expectText('cell 2, line 1');
+  await expect(lab.bar).toBeVisible();
+  await lab.edit(1, 'size = 8');
+  await lab.run(1);
+  await lab.expectText(ENDED, 'The cell has since run without this error.');
 });

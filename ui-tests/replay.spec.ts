@@ -108,6 +108,15 @@ test('not reproduced is not called fixed', async ({ lab }) => {
   await lab.expectText('Not reproduced with the cells as you have edited them.');
 });
 
+test('not reproduced says when a step was left out', async ({ lab }) => {
+  await lab.open(['bad_row = 1', `if "bad_row" in globals(): ${RAISE_ASSERT}`]);
+  await lab.runAll();
+  await lab.button('Find the real line').click();
+  await lab.panel.getByRole('checkbox', { name: 'Cell 1' }).uncheck();
+  await lab.button('Restart and replay').click();
+  await lab.expectText('Not reproduced with 1 step left out.');
+});
+
 test('a different error halts it, even under %%capture', async ({ lab }) => {
   await lab.open([`%%capture\n${whenBlocking('1 / 0')}`, 'later = 1', RAISE_ASSERT]);
   await lab.runAll();

@@ -135,7 +135,7 @@ class Run:
 
     def _begin_step(self, index: int) -> None:
         try:
-            self._running = RunningStep(self._steps[index]["error"])
+            self._running = RunningStep(self._steps[index])
             self.course["steps"].append(self._running.facts)
             self._save()
             if self._keeper:

@@ -17,18 +17,19 @@ def _essence(summary: str) -> str:
     return re.sub(r"0x[\da-f]+|\d+", "", summary.partition("\n")[0][:200], flags=re.IGNORECASE)
 
 
-def _is_earlier_error(error: BaseException, earlier: str | None) -> bool:
-    if earlier is None:
-        return False
-    name = type(error).__name__
+def _is_earlier_error(error: BaseException, step: dict[str, Any]) -> bool:
+    name, earlier = type(error).__name__, step["error"]
     # The CPU raised this by itself the first time. A guard now gets there first, in other words.
-    reworded = vars(error).get(GUARDED_ON_CPU, False) and earlier.startswith(f"{name}:")
-    return bool(reworded) or _essence(f"{name}: {error}") == _essence(earlier)
+    on_cpu = bool(vars(error).get(GUARDED_ON_CPU))
+    if earlier is None:
+        return on_cpu and step.get("unsure", False)
+    reworded = on_cpu and earlier.startswith(f"{name}:")
+    return reworded or _essence(f"{name}: {error}") == _essence(earlier)
 
 
 class RunningStep:
-    def __init__(self, earlier_error: str | None) -> None:
-        self._earlier_error = earlier_error
+    def __init__(self, step: dict[str, Any]) -> None:
+        self._step = step
         self._last_value = getattr(sys, "last_value", None)
         self._interrupts = InterruptWatch()
         self.facts: dict[str, Any] = {
@@ -55,8 +56,7 @@ class RunningStep:
             count=getattr(result, "execution_count", None) or self.facts["count"],
             duration=time.time() * 1000 - self.facts["startedAt"],
             outcome="interrupted" if interrupted else "ok" if error is None else "failed",
-            asBefore=not interrupted
-            and (error is None or _is_earlier_error(error, self._earlier_error)),
+            asBefore=not interrupted and (error is None or _is_earlier_error(error, self._step)),
         )
         if error is not None:
             self.facts.update(

@@ -4,6 +4,7 @@ import type { Freed } from '../protocol/gpuMemory.js';
 import type { LaunchState } from '../protocol/routes.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import type { BlockingReason } from './blocking.js';
+import type { FoundCell } from './cellBySource.js';
 import type { Failure } from './incident.js';
 import type {
   BlockingState,
@@ -26,6 +27,7 @@ export type KernelEvent =
   | { type: 'failure-seen'; failure: Failure }
   | { type: 'reconnected' }
   | { type: 'end-missed' }
+  | { type: 'cells-renamed'; present: ReadonlyMap<string, FoundCell> }
   // From probes.
   | { type: 'history-counted'; more: boolean }
   | { type: 'history-recovered'; recovery: Recovery }
@@ -40,7 +42,10 @@ export type KernelEvent =
   | { type: 'phase-began'; phase: PhaseName }
   | { type: 'launch-requested'; launch: LaunchState; fallback: Variables }
   | { type: 'modes-entered'; modes: string[]; before: Incident | null }
-  | { type: 'replay-began'; replay: Pick<Replay, 'total' | 'edited' | 'id' | 'since' | 'notebook'> }
+  | {
+      type: 'replay-began';
+      replay: Pick<Replay, 'total' | 'edited' | 'leftOut' | 'id' | 'since' | 'notebook'>;
+    }
   | { type: 'replay-refused' }
   | { type: 'replay-recalled' }
   | { type: 'replay-adopted'; origin: Investigation }

@@ -27,6 +27,8 @@ export interface Execution {
   recovered?: boolean;
   /** The kernel's history does not settle its outcome. */
   unsure?: boolean;
+  /** Its cell was found by its source, which other cells have too. */
+  cellGuessed?: boolean;
 }
 
 export type Cell = Pick<Execution, 'session' | 'cellId' | 'source'>;
@@ -88,6 +90,8 @@ export interface Replay {
   log: LogSummary | null;
   /** Some cells ran with other code than they had before the failure. */
   edited?: boolean;
+  /** How many steps the user left out, other than finished downloads and installs. */
+  leftOut?: number;
   /** How many cells the process had run before. There are none after a restart. */
   start?: number;
   /** The name of the kernel's own record of it. Only a Python kernel has one. */

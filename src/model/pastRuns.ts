@@ -2,7 +2,8 @@
 import { scanOutputs } from '../diagnosis/notebook.js';
 import { joined, tracebackOf } from '../diagnosis/scan/outputScanner.js';
 import type { Output } from '../diagnosis/types.js';
-import { ranIn, sameCell } from './history.js';
+import { cellWith } from './cellBySource.js';
+import { ranIn } from './history.js';
 import type { Failure } from './incident.js';
 import type { Cell, Execution, Investigation } from './investigation.js';
 import type { Recovery } from './recovery.js';
@@ -18,14 +19,6 @@ export interface PastRun {
 }
 
 const NO_CELL = { session: null, cellId: null };
-
-/** Of several cells with this source, the next one down is taken, as Run All would. */
-function cellFor(source: string, cells: readonly Cell[], previous?: Cell): Cell | undefined {
-  // IPython drops the line ends after a cell's last line.
-  const holds = (cell: Cell) => cell.source.trimEnd() === source.trimEnd();
-  const start = cells.findIndex(cell => previous && sameCell(cell, previous)) + 1;
-  return cells.slice(start).find(holds) ?? cells.find(holds);
-}
 
 function endOf({ outputs }: PastRun): Pick<Execution, 'outcome' | 'error'> {
   const raised = outputs.find(output => output.output_type === 'error');
@@ -64,7 +57,7 @@ export function recoveryOf(
     const execution: Execution = {
       ...{ id: isWatched ? watched.id : `${process}-${count}`, process, count, source, startedAt },
       ...{ duration: null, detached: false },
-      ...(seen ?? cellFor(source, cells, byCount.get(count - 1)) ?? NO_CELL),
+      ...(seen ?? known ?? cellWith(source, cells, byCount.get(count - 1)) ?? NO_CELL),
       ...{ ...end, ...known, recovered: true, unsure }
     };
     byCount.set(count, execution);

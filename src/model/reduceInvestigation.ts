@@ -15,6 +15,7 @@ import {
 } from './investigation.js';
 import { withLog } from './loggedFailure.js';
 import { withAdopted, withRecovery } from './recovery.js';
+import { withPresentIds } from './renamedCells.js';
 import { withSnapshot } from './snapshot.js';
 import { stepsOf } from './tried.js';
 import type { Ending } from './verdict.js';
@@ -79,6 +80,8 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
         : withExecution(state, event.execution);
     case 'end-missed':
       return { ...state, missed: true };
+    case 'cells-renamed':
+      return withPresentIds(state, event.present);
     case 'history-counted':
       return event.more ? { ...state, missed: true } : state;
     case 'history-recovered': {

@@ -1,4 +1,6 @@
+import { cellWith, presentCells } from './cellBySource.js';
 import type { BlockingState, Cell, Execution, Investigation } from './investigation.js';
+import { withPresentIds } from './renamedCells.js';
 
 /** All that is needed to judge a replay. The kernel keeps it as a note, for any later page. */
 export interface ReplayBrief {
@@ -17,11 +19,11 @@ export function readBrief(note: string, open: readonly Cell[]): ReplayBrief | nu
     return null;
   }
   // A notebook has a new session after its server has restarted.
-  const { session: former, cellId } = brief.cells.at(-1)!;
-  const now = open.some(({ session }) => session === former)
-    ? former
-    : (open.find(cell => cell.cellId === cellId)?.session ?? former);
-  return JSON.parse(note, (key, value: unknown) =>
+  const { session: former, cellId, source } = brief.cells.at(-1)!;
+  const failed = open.find(cell => cell.cellId === cellId) ?? cellWith(source, open);
+  const now = open.some(({ session }) => session === former) ? former : (failed?.session ?? former);
+  const inSession = JSON.parse(note, (key, value: unknown) =>
     key === 'session' && value === former ? now : value
   ) as ReplayBrief;
+  return withPresentIds(inSession, presentCells(inSession.cells, open));
 }

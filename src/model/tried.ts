@@ -36,6 +36,15 @@ export function stepsOf(investigation: Investigation, { replay, process }: Attem
   return ranIn(investigation, process).slice(start, start + begun);
 }
 
+/** Whether a replay ended in a cell of which it is not known how it ended the first time. */
+export function endedInUnsureStep(investigation: Investigation, attempt: Attempt): boolean {
+  const last = stepsOf(investigation, attempt).at(-1);
+  const earlier = leadUp(investigation, attempt.before!).slice(0, -1);
+  return earlier.some(
+    ({ unsure, source }) => unsure && source.trimEnd() === last?.source.trimEnd()
+  );
+}
+
 /** Whether the user, and not a replay, has since run the failing cell to its end. */
 export function isOver(investigation: Investigation, incident: Incident): boolean {
   if (!ranCleanSince(investigation, incident)) {

@@ -5,7 +5,7 @@ import { hasLine } from './verdict.js';
 /** How a replay ended, in a few words. */
 export function verdictText(
   { modes, before }: Attempt,
-  { verdict, done, total, error, edited, lineless, cutBy, id }: Replay,
+  { verdict, done, total, error, edited, leftOut, lineless, cutBy, id }: Replay,
   trans: TranslationBundle
 ): string {
   const onCpu = modes.includes('cpu');
@@ -26,6 +26,13 @@ export function verdictText(
         ? trans.__('The CPU gives this error.')
         : trans.__('A different error came first.');
     case 'not-reproduced':
+      if (leftOut) {
+        return trans._n(
+          'Not reproduced with %1 step left out. The fault may need it.',
+          'Not reproduced with %1 steps left out. The fault may need them.',
+          leftOut
+        );
+      }
       if (edited) {
         return trans.__(
           'Not reproduced with the cells as you have edited them. Your edit may be the fix.'

@@ -8,8 +8,11 @@ export interface ReplayOrder {
   /** The kernel's id and the notebook's path, by either of which a later page finds it. */
   kernel: string;
   notebook: string;
-  /** `error` is the one that the step had the first time, which does not end the replay. */
-  steps: { code: string; error: string | null }[];
+  /**
+   * `error` is the one that the step had the first time, which does not end the replay. It is
+   * `unsure` if the kernel did not keep how the step ended.
+   */
+  steps: { code: string; error: string | null; unsure?: boolean }[];
   /** The failure was a thread's, so the last step waits for the user's threads. */
   awaitThreads: boolean;
   /** Text that the kernel keeps for a later page, and never reads. */

@@ -1,7 +1,14 @@
 import { expect, test } from 'vitest';
 import { headlineOf } from '../plan/headline.js';
 import { missingNames } from '../plan/missingNames.js';
-import { makePlan, possibleOrders, totalDuration, withRepeats, type Order } from '../plan/plan.js';
+import {
+  leftOutOf,
+  makePlan,
+  possibleOrders,
+  totalDuration,
+  withRepeats,
+  type Order
+} from '../plan/plan.js';
 import { ASSERT, Story } from './story.js';
 
 const cellsOf = (...sources: string[]) =>
@@ -34,6 +41,14 @@ test('an install is unticked, an upload is undecided, and an interrupted step is
     .run('fail', { raises: ASSERT });
   expect(planOf(story).map(({ run }) => run)).toEqual([false, true, null, true, true]);
   expect(planOf(story)[3]!.hazards).toEqual([{ kind: 'interrupted', text: '' }]);
+});
+
+test('a finished install does not count as a step that was left out', () => {
+  const story = new Story().run('%pip install timm').run('a = 1').run('fail', { raises: ASSERT });
+  const cells = planOf(story);
+  expect(leftOutOf({ order: 'as-run', cells })).toBe(0);
+  const unticked = cells.with(1, { ...cells[1]!, run: false });
+  expect(leftOutOf({ order: 'as-run', cells: unticked })).toBe(1);
 });
 
 test('a skipped step is asked for only by names that nothing else defines', () => {

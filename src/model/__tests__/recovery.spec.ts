@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { presentCells } from '../cellBySource.js';
 import { recoveryOf, type PastRun } from '../pastRuns.js';
 import { readBrief } from '../replayBrief.js';
+import { endedInUnsureStep } from '../tried.js';
 import { ASSERT, ASSERTION, Story } from './story.js';
 
 const MEMORY = 'CUDA out of memory. Tried to allocate 2.00 GiB';
@@ -81,6 +83,26 @@ describe('recovery', () => {
   it('of two cells with the same source, the one that Run All reached is meant', () => {
     const story = recovered(new Story(), ['train()', 'unfreeze()', `train() ! ${ASSERT}`]);
     expect(story.incident.place.cellId).toBe('cell-2');
+    expect(story.state.history.map(run => run.cellGuessed)).toEqual([true, undefined, true]);
+  });
+
+  it('a replay that ends in a cell whose first outcome is lost may have met an old error', () => {
+    const endsIn = (source: string) => {
+      const story = new Story()
+        .run('tpyo()', { unsure: true })
+        .run('load()')
+        .run('train()', { raises: ASSERT });
+      const { incident: before } = story;
+      story
+        .restart()
+        .send(
+          { type: 'modes-entered', modes: ['guards'], before },
+          { type: 'replay-began', replay: { total: 3 } }
+        )
+        .run(source, { raises: 'no such name' });
+      return endedInUnsureStep(story.state, story.state.attempts[0]!);
+    };
+    expect(['tpyo()', 'load()', 'train()'].map(endsIn)).toEqual([true, false, false]);
   });
 
   it.each([
@@ -139,12 +161,58 @@ describe('recovery', () => {
   });
 });
 
+describe('a notebook whose cells got new ids', () => {
+  const reopened = (story: Story, cells: ReturnType<typeof notebook>) =>
+    story.send({ type: 'cells-renamed', present: presentCells(story.state.history, cells) });
+
+  it('keeps the place of its incident, and a fix ends it', () => {
+    const story = new Story().run('load()').run('train(64)', { raises: MEMORY });
+    reopened(story, notebook('plot()', 'load()', 'train(64)'));
+    expect(story.incident.place).toMatchObject({ cellId: 'cell-2', source: 'train(64)', line: 1 });
+    expect(story.run('train(8)', { cellId: 'cell-2' }).state.closure!.how).toBe('fixed');
+  });
+
+  it('finds a cell by what it ran last, and keeps what it ran before', () => {
+    const story = new Story().run('tpyo()', { cellId: 'a' }).run('typo()', { cellId: 'a' });
+    expect(reopened(story, notebook('typo()')).state.history).toMatchObject([
+      { cellId: 'cell-0', source: 'tpyo()' },
+      { cellId: 'cell-0', source: 'typo()' }
+    ]);
+  });
+
+  it('takes cells with one source in their order, as a guess', () => {
+    const story = new Story().run('fit()', { cellId: 'a' }).run('fit()', { cellId: 'b' });
+    expect(reopened(story, notebook('fit()', 'fit()')).state.history).toMatchObject([
+      { cellId: 'cell-0', cellGuessed: true },
+      { cellId: 'cell-1', cellGuessed: true }
+    ]);
+  });
+
+  it('is not mistaken for one in which a cell was deleted, or for another notebook', () => {
+    const story = new Story().run('load()', { cellId: 'cell-0' }).run('fit()', { cellId: 'gone' });
+    const { history } = story.state;
+    expect(presentCells(history, notebook('load()', 'fit()')).size).toBe(0);
+    expect(presentCells(history, [{ session: 'other', cellId: 'x', source: 'fit()' }]).size).toBe(
+      0
+    );
+  });
+});
+
 describe('a replay’s note', () => {
-  const note = (version: number) =>
-    JSON.stringify({ version, cells: [{ session: 'before the restart', cellId: 'cell-0' }] });
+  const note = (version: number, cellId = 'cell-0') =>
+    JSON.stringify({
+      version,
+      cells: [{ session: 'before the restart', cellId, source: 'train()' }]
+    });
 
   it('is about the notebook’s present session', () => {
     expect(readBrief(note(1), notebook('train()'))!.cells[0]!.session).toBe('session');
+  });
+
+  it('is about the notebook’s present cells, where their ids have changed', () => {
+    expect(readBrief(note(1, 'former'), notebook('load()', 'train()'))!.cells).toEqual([
+      { session: 'session', cellId: 'cell-1', source: 'train()' }
+    ]);
   });
 
   it('is not read in an unknown format', () => {

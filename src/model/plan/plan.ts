@@ -8,11 +8,13 @@ import { replayCode } from './replayCode.js';
 
 export type Order = 'as-run' | 'top-to-bottom';
 
-export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error'> {
+export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error' | 'unsure'> {
   /** What runs in place of `source`, where some statements are left out or changed. It has the same lines. */
   code?: string;
   /** The source without what has already happened. It is `code` until the user undoes the skip. */
   shortened?: string;
+  /** All that it does is download or install, and that has happened. */
+  onlyFetches?: boolean;
   hazards: Hazard[];
   /** Null until the user has chosen. */
   run: boolean | null;
@@ -58,7 +60,7 @@ function initialChoice(
   source: string,
   actions: readonly Action[],
   done: ReadonlySet<Action>
-): Pick<PlannedCell, 'run' | 'code' | 'shortened'> {
+): Pick<PlannedCell, 'run' | 'code' | 'shortened' | 'onlyFetches'> {
   const run = hazardsOf(actions).some(needsChoice) ? null : true;
   const skipped = actions.filter(action => done.has(action)).map(({ statement }) => statement);
   if (!skipped.length) {
@@ -67,7 +69,7 @@ function initialChoice(
   const onlyWraps = ({ statement: { magic, binds } }: Action) =>
     magic?.kind === 'cell' && !binds.length;
   if (actions.every(action => done.has(action) || onlyWraps(action))) {
-    return { run: false, code: replayCode(source) };
+    return { run: false, code: replayCode(source), onlyFetches: true };
   }
   const code = replayCode(source, skipped);
   return { run, code, shortened: code };
@@ -115,10 +117,16 @@ export function makePlan(
       hazards,
       duration: past?.duration ?? null,
       error: earlier?.error ?? null,
+      unsure: earlier?.unsure,
       ...initialChoice(source, actions[index]!, done)
     };
   });
   return { order, cells: planned };
+}
+
+/** How many steps are skipped for another reason than that they only fetch what is already there. */
+export function leftOutOf({ cells }: Plan): number {
+  return cells.filter(({ run, onlyFetches }) => !run && !onlyFetches).length;
 }
 
 export function totalDuration(cells: readonly Pick<PlannedCell, 'duration'>[]): number {

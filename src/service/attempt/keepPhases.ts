@@ -66,7 +66,7 @@ export const keep: Phase = {
     const notebook = link.notebooks.path();
     kernel.dispatch({
       type: 'replay-began',
-      replay: { total: cells.length, edited, id, since, notebook }
+      replay: { total: cells.length, edited, leftOut: request.leftOut, id, since, notebook }
     });
     const brief = briefFor(context);
     // If the answer is lost, the kernel may have begun, and must be told to end.
@@ -74,7 +74,7 @@ export const keep: Phase = {
     if (id) {
       const replay = {
         ...{ id, kernel: kernel.id, notebook, note: JSON.stringify(brief) },
-        steps: cells.map(({ source, code = source, error }) => ({ code, error })),
+        steps: cells.map(({ source, code = source, error, unsure }) => ({ code, error, unsure })),
         awaitThreads: Boolean(before!.inThread)
       };
       const keeping = request.unprotected ? null : { since, scope };

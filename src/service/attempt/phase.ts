@@ -17,6 +17,8 @@ export interface AttemptRequest {
   variables?: (planned: Variables) => Variables;
   /** The cells to replay, if any. A replay needs an incident to compare with. */
   cells?: readonly PlannedCell[];
+  /** How many steps of the plan the user has left out. */
+  leftOut?: number;
   /** What the running process says that keeping the files takes. It is null if it cannot say. */
   estimate?: Promise<FilesEstimate | null>;
   /** The user has chosen to replay with no files kept. */

@@ -29,7 +29,7 @@ export function PlaceLink({
     return (
       <>
         {ours
-          ? trans.__('a cell that has been deleted')
+          ? trans.__('a cell that has been deleted or replaced')
           : trans.__('code from outside this notebook')}
         {source}
       </>

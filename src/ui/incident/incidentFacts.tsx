@@ -97,6 +97,13 @@ export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.E
           )}
         </Fact>
       )}
+      {incident.execution.cellGuessed && (
+        <Fact tone="unsure">
+          {trans.__(
+            'Several cells have the same code as the one that failed. Which of them it was is a guess from their order.'
+          )}
+        </Fact>
+      )}
       {replay?.after && <KernelFact incident={incident} />}
     </ul>
   );

@@ -2,6 +2,7 @@ import React from 'react';
 import { isInBackward, looksLikeReset } from '../../model/clues.js';
 import type { Attempt, Incident, Replay } from '../../model/investigation.js';
 import { incidentFrames } from '../../model/snapshot.js';
+import { endedInUnsureStep } from '../../model/tried.js';
 import { samePlace } from '../../model/verdict.js';
 import { verdictText } from '../../model/verdictText.js';
 import { Fact } from '../common/fact.js';
@@ -84,6 +85,13 @@ export function VerdictFacts({
           >
             {error.message}
           </div>
+        </Fact>
+      )}
+      {error && kernel && endedInUnsureStep(kernel.investigation, attempt) && (
+        <Fact tone="unsure">
+          {trans.__(
+            'That step first ran with no page watching, and may have had this error then too. If so, replay without it.'
+          )}
         </Fact>
       )}
       {forward && (

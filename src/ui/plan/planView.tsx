@@ -5,6 +5,7 @@ import type { Incident } from '../../model/investigation.js';
 import { missingNames } from '../../model/plan/missingNames.js';
 import {
   hasGaps,
+  leftOutOf,
   makePlan,
   possibleOrders,
   totalDuration,
@@ -59,6 +60,7 @@ export function PlanView({ kernel, incident, step }: Props): React.JSX.Element {
       modes,
       restart: true,
       cells: chosen,
+      leftOut: leftOutOf(plan),
       // A kernel that is busy with a cell would not answer.
       estimate: keeping.estimate || !runsACell ? keeping.pending : undefined,
       unprotected: unprotected && keeping.impossible,
