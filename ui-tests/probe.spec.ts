@@ -31,7 +31,7 @@ test('a probe that is aborted behind a failing cell is sent again', async ({ lab
   await lab.startCommand('notebook:run-cell');
   await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
   await lab.openPanel();
-  const probes = () => lab.requests.filter(request => request.silent).length;
+  const probes = () => lab.requests.filter(({ call }) => call === 'environment.read').length;
   await expect.poll(probes).toBe(1);
   await lab.expectBlocking('unknown');
   lab.server.write('contents/probed', '');

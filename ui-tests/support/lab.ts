@@ -24,7 +24,7 @@ export class Lab {
   readonly dialog: Locator;
   readonly badge: Locator;
   /** What the browser has asked kernels to execute. */
-  readonly requests: { code: string; silent: boolean }[] = [];
+  readonly requests: { code: string; silent: boolean; call?: string }[] = [];
   file = '';
 
   constructor(
@@ -40,7 +40,9 @@ export class Lab {
         const content = /\{[^{}]*"silent":[^]*/.exec(payload.toString())?.[0] ?? '';
         if (content) {
           const code = /"code":("(?:[^"\\]|\\.)*")/.exec(payload.toString())?.[1] ?? '""';
-          this.requests.push({ code: JSON.parse(code), silent: content.includes('"silent":true') });
+          const call = /"call\\*":\\*"(\w+\.\w+)/.exec(payload.toString())?.[1];
+          const silent = content.includes('"silent":true');
+          this.requests.push({ code: JSON.parse(code), silent, call });
         }
       })
     );
