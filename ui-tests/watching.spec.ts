@@ -51,6 +51,7 @@ test('a failure in !python leaves the kernel usable', async ({ lab }) => {
   await lab.runAll();
   await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();
   await expect(lab.panel).toContainText('train.py, line 7');
+  await expect(lab.panel).toContainText('This line cannot be trusted');
   await expect(lab.panel).toContainText('The kernel is still usable.');
   await expect(lab.panel).toContainText('CUDA_LAUNCH_BLOCKING=1 python train.py');
   await expect(lab.panel).not.toContainText('CUDA is unusable');

@@ -3,6 +3,7 @@ import { blockingAt } from '../../model/blocking.js';
 import { isInBackward } from '../../model/clues.js';
 import type { Incident } from '../../model/investigation.js';
 import { incidentFrames } from '../../model/snapshot.js';
+import { hasLine } from '../../model/verdict.js';
 import { Fact } from '../common/fact.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { useDocument, useTrans } from '../common/scope.js';
@@ -22,14 +23,16 @@ export function LineFact({ incident }: { incident: Incident }): React.JSX.Elemen
       <InnerFrames deepest={incidentFrames(incident).at(-1)} />
     </>
   );
+  const late = asynchronous && (subprocess || blocking !== 'on');
+  const distrust = trans.__('This line cannot be trusted: the fault may be earlier.');
   if (incident.place.line === null) {
     return (
       <Fact tone="unsure">
         {incident.death ? trans.__('It was running') : trans.__('Reported in')} {link}
+        {late && hasLine(incident) && distrust}
       </Fact>
     );
   }
-  const late = asynchronous && (subprocess || blocking !== 'on');
   const trust = asynchronous
     ? isInBackward(incident)
       ? trans.__('The fault is in backward(), so it belongs to some line of the forward pass.')
@@ -40,9 +43,7 @@ export function LineFact({ incident }: { incident: Incident }): React.JSX.Elemen
   return (
     <Fact tone={late ? 'unsure' : 'good'}>
       {action === 'fix-value' ? trans.__('The fault is at') : trans.__('Reported at')} {link}
-      {late
-        ? trans.__('This line cannot be trusted: the fault may be earlier.')
-        : action !== 'fix-value' && trust}
+      {late ? distrust : action !== 'fix-value' && trust}
     </Fact>
   );
 }
