@@ -13,7 +13,9 @@ export function useLookAround(): void {
   useEffect(() => {
     let wanted = true;
     const { context } = document.widget as { context?: { ready: Promise<void> } };
-    void context?.ready.then(() => wanted && !document.incident && readSaved(document));
+    // Outputs that were read before the kernel connected may show what was dismissed on it.
+    const isSettled = () => document.incident?.execution.process;
+    void context?.ready.then(() => wanted && !isSettled() && readSaved(document));
     return () => void (wanted = false);
-  }, [document, notebook]);
+  }, [document, notebook, kernel]);
 }
