@@ -49,7 +49,10 @@ test('Dismiss holds in a new tab, and a deleted cell’s failure ends with a res
   await expect(lab.heading(ENDED)).toBeVisible();
   await expect(lab.bar).toHaveCount(0);
   await lab.command('docmanager:save');
+  await lab.untilLayoutIsSaved();
   await lab.reload();
+  // The panel is open, and reads the outputs before the kernel has connected.
+  await expect(lab.heading(ENDED)).toBeVisible();
   const second = new Lab(await page.context().newPage(), lab.server);
   await second.visit(lab.file);
   await second.openPanel();
@@ -66,21 +69,24 @@ test('Dismiss holds in a new tab, and a deleted cell’s failure ends with a res
 test('a notebook as Colab saves it, with no cell ids, keeps its incident’s cell over a reload', async ({
   lab
 }) => {
-  const cells = ['size = 64', RAISE_MEMORY].map(source => ({
-    ...{ cell_type: 'code', source, metadata: {}, execution_count: null, outputs: [] }
-  }));
+  const cells = [`if big: ${RAISE_MEMORY}`, 'big = True', `if big: ${RAISE_MEMORY}`].map(
+    source => ({
+      ...{ cell_type: 'code', source, metadata: {}, execution_count: null, outputs: [] }
+    })
+  );
   const metadata = { kernelspec: { name: 'python3', display_name: 'Python 3' } };
   const notebook = { cells, metadata, nbformat: 4, nbformat_minor: 0 };
   lab.server.write('contents/colab.ipynb', JSON.stringify(notebook));
   await lab.visit('colab.ipynb');
-  await lab.runAll();
+  await lab.run(1, 2);
   await expect(lab.heading(MEMORY_HEADLINE)).toBeVisible();
+  await lab.edit(2, `# Too big.\n${cells[2]!.source}`);
   await lab.command('docmanager:save');
   await lab.reload();
   await lab.openPanel();
-  await lab.expectText('cell 2, line 1');
+  await lab.expectText('cell 3, line 2');
   await expect(lab.bar).toBeVisible();
-  await lab.edit(1, 'size = 8');
-  await lab.run(1);
+  await lab.edit(2, 'big = False');
+  await lab.run(2);
   await lab.expectText(ENDED, 'The cell has since run without this error.');
 });

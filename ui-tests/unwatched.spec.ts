@@ -5,6 +5,7 @@ import {
   ASSERT_HEADLINE,
   BAD_LABEL,
   LABEL_HEADLINE,
+  RAISE_ASSERT,
   RAISE_MEMORY,
   MEMORY_HEADLINE,
   SIMULATED_GPU,
@@ -122,4 +123,18 @@ test('a replay goes on when its tab closes, and another browser gets its result'
   await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();
   await lab.expectText('The error moved to its real line.', 'Before: cell 5', 'cell 4, line 2');
   await lab.expectText('Files: 1 put back, 2 new');
+});
+
+test('after a reload in mid-replay, the blamed cell is told from its twin', async ({ lab }) => {
+  const twin = `if "bad" in globals(): ${RAISE_ASSERT}`;
+  await lab.open([whenBlocking(waitsFor('twins')), twin, 'bad = 1', twin]);
+  await lab.runAll();
+  await lab.command('docmanager:save');
+  await lab.replay();
+  await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
+  await lab.reload(null);
+  await lab.openPanel();
+  lab.server.write('contents/twins', '');
+  await lab.expectText('It failed at the same line.', 'cell 4, line 1');
+  await expect(lab.bar).toBeVisible();
 });

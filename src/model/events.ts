@@ -4,7 +4,6 @@ import type { Freed } from '../protocol/gpuMemory.js';
 import type { LaunchState } from '../protocol/routes.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import type { BlockingReason } from './blocking.js';
-import type { FoundCell } from './cellBySource.js';
 import type { Failure } from './incident.js';
 import type {
   BlockingState,
@@ -12,6 +11,7 @@ import type {
   Execution,
   Incident,
   Investigation,
+  Layout,
   Replay
 } from './investigation.js';
 import type { LogReading } from './loggedFailure.js';
@@ -27,7 +27,6 @@ export type KernelEvent =
   | { type: 'failure-seen'; failure: Failure }
   | { type: 'reconnected' }
   | { type: 'end-missed' }
-  | { type: 'cells-renamed'; present: ReadonlyMap<string, FoundCell> }
   // From probes.
   | { type: 'history-counted'; more: boolean }
   | { type: 'history-recovered'; recovery: Recovery }
@@ -56,6 +55,7 @@ export type KernelEvent =
   | { type: 'attempt-ended'; problem: Phrase | null; refused: string | null }
   // From the user's other actions.
   | { type: 'incident-ended'; how: Closure['how']; incident: Incident; outputs: string[] }
+  | { type: 'notebook-saved'; layout: Layout }
   | { type: 'freeing-began' }
   | { type: 'memory-freed'; freed: Freed | null }
   | { type: 'action-failed'; problem: Phrase };

@@ -68,8 +68,7 @@ export function sameCell(a: Pick<Execution, 'session' | 'cellId'>, b: typeof a):
 /** The cell that holds this source, if exactly one does. */
 export function onlyCellWith(source: string, cells: readonly Cell[]): Cell | null {
   const [first, ...others] = cells.filter(cell => cell.source === source);
-  // Two views of one notebook list the same cell twice.
-  return first && others.every(other => sameCell(other, first)) ? first : null;
+  return first && !others.length ? first : null;
 }
 
 /** Code that no cell is known to hold, as in a console, is known by its text. */

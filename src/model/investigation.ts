@@ -146,6 +146,12 @@ export interface Closure {
   outputs: string[];
 }
 
+/** The id of each code cell of a notebook, in order, with a hash of its source. */
+export interface Layout {
+  session: string | null;
+  cells: [string, number][];
+}
+
 /** All that is known about one kernel's trouble. Plain data, stored across page reloads. */
 export interface Investigation {
   version: 1;
@@ -163,6 +169,8 @@ export interface Investigation {
   missed?: boolean;
   /** An earlier kernel of this notebook was in a replay when the browser last saw it. */
   replayElsewhere?: boolean;
+  /** The notebooks whose files hold no cell ids, as they were last saved or opened. */
+  layouts?: Layout[];
 }
 
 export const NOTHING_YET: Investigation = {

@@ -2,8 +2,7 @@
 import { scanOutputs } from '../diagnosis/notebook.js';
 import { joined, tracebackOf } from '../diagnosis/scan/outputScanner.js';
 import type { Output } from '../diagnosis/types.js';
-import { cellWith } from './cellBySource.js';
-import { ranIn } from './history.js';
+import { ranIn, sameCell } from './history.js';
 import type { Failure } from './incident.js';
 import type { Cell, Execution, Investigation } from './investigation.js';
 import type { Recovery } from './recovery.js';
@@ -19,6 +18,19 @@ export interface PastRun {
 }
 
 const NO_CELL = { session: null, cellId: null };
+
+/** Of several cells with this source, the next one down is taken, as Run All would. */
+function cellFor(
+  source: string,
+  cells: readonly Cell[],
+  previous?: Cell
+): (Cell & Pick<Execution, 'cellGuessed'>) | undefined {
+  // IPython drops the line ends after a cell's last line.
+  const holds = (cell: Cell) => cell.source.trimEnd() === source.trimEnd();
+  const start = cells.findIndex(cell => previous && sameCell(cell, previous)) + 1;
+  const found = cells.slice(start).find(holds) ?? cells.find(holds);
+  return found && cells.filter(holds).length > 1 ? { ...found, cellGuessed: true } : found;
+}
 
 function endOf({ outputs }: PastRun): Pick<Execution, 'outcome' | 'error'> {
   const raised = outputs.find(output => output.output_type === 'error');
@@ -43,7 +55,9 @@ export function recoveryOf(
   for (const run of runs) {
     const { count, source, startedAt, outputs, known, unsure } = run;
     const seen = byCount.get(count);
-    if (seen && seen.outcome !== 'running' && (!known || seen.source === known.source)) {
+    // A step that the kernel sent to itself was seen as code, which several cells may hold.
+    const adds = known && (seen?.source !== known.source || (known.cellId && !seen.cellId));
+    if (seen && seen.outcome !== 'running' && !adds) {
       continue;
     }
     const end = endOf(run);
@@ -57,7 +71,7 @@ export function recoveryOf(
     const execution: Execution = {
       ...{ id: isWatched ? watched.id : `${process}-${count}`, process, count, source, startedAt },
       ...{ duration: null, detached: false },
-      ...(seen ?? known ?? cellWith(source, cells, byCount.get(count - 1)) ?? NO_CELL),
+      ...(seen ?? known ?? cellFor(source, cells, byCount.get(count - 1)) ?? NO_CELL),
       ...{ ...end, ...known, recovered: true, unsure }
     };
     byCount.set(count, execution);

@@ -15,7 +15,6 @@ import {
 } from './investigation.js';
 import { withLog } from './loggedFailure.js';
 import { withAdopted, withRecovery } from './recovery.js';
-import { withPresentIds } from './renamedCells.js';
 import { withSnapshot } from './snapshot.js';
 import { stepsOf } from './tried.js';
 import type { Ending } from './verdict.js';
@@ -80,8 +79,6 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
         : withExecution(state, event.execution);
     case 'end-missed':
       return { ...state, missed: true };
-    case 'cells-renamed':
-      return withPresentIds(state, event.present);
     case 'history-counted':
       return event.more ? { ...state, missed: true } : state;
     case 'history-recovered': {
@@ -90,6 +87,12 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
     }
     case 'incident-ended':
       return withClosure(state, event.incident, event.how, event.outputs);
+    case 'notebook-saved': {
+      const others = (state.layouts ?? []).filter(
+        ({ session }) => session !== event.layout.session
+      );
+      return { ...state, layouts: [...others, event.layout] };
+    }
     case 'process-changed':
       return withProcess(state, event.process);
     case 'failure-seen':

@@ -1,6 +1,5 @@
-import { cellWith, presentCells } from './cellBySource.js';
-import type { BlockingState, Cell, Execution, Investigation } from './investigation.js';
-import { withPresentIds } from './renamedCells.js';
+import type { BlockingState, Cell, Execution, Investigation, Layout } from './investigation.js';
+import { withPresentIds } from './layout.js';
 
 /** All that is needed to judge a replay. The kernel keeps it as a note, for any later page. */
 export interface ReplayBrief {
@@ -8,6 +7,8 @@ export interface ReplayBrief {
   /** The investigation as the replay began. Its last attempt is this one. */
   origin: Investigation;
   cells: (Cell & Pick<Execution, 'duration' | 'error'> & { code?: string })[];
+  /** The notebooks without cell ids as they stood then, which is how they are saved next. */
+  layouts?: Layout[];
   keepsLog: boolean;
   blocking: BlockingState;
 }
@@ -20,10 +21,11 @@ export function readBrief(note: string, open: readonly Cell[]): ReplayBrief | nu
   }
   // A notebook has a new session after its server has restarted.
   const { session: former, cellId, source } = brief.cells.at(-1)!;
-  const failed = open.find(cell => cell.cellId === cellId) ?? cellWith(source, open);
+  const failed =
+    open.find(cell => cell.cellId === cellId) ?? open.find(cell => cell.source === source);
   const now = open.some(({ session }) => session === former) ? former : (failed?.session ?? former);
   const inSession = JSON.parse(note, (key, value: unknown) =>
     key === 'session' && value === former ? now : value
   ) as ReplayBrief;
-  return withPresentIds(inSession, presentCells(inSession.cells, open));
+  return withPresentIds(inSession, open);
 }

@@ -1,5 +1,5 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
-import type { Notebook } from '@jupyterlab/notebook';
+import type { Notebook, NotebookPanel } from '@jupyterlab/notebook';
 import type { Kernel } from '@jupyterlab/services';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import { Signal, type ISignal } from '@lumino/signaling';
@@ -7,7 +7,11 @@ import type { Widget } from '@lumino/widgets';
 import type { ISessionLink } from '../kernel/ports.js';
 import { SessionLink } from '../kernel/sessionLink.js';
 import type { Cell, Incident } from '../model/investigation.js';
+import { layoutOf } from '../model/layout.js';
 import type { KernelService } from './kernelService.js';
+
+/** The minor version of the notebook format that first saves them. */
+const WITH_CELL_IDS = 5;
 
 /** A kernel's service, held for one connection. */
 export interface Attachment {
@@ -33,7 +37,7 @@ export class DocumentService {
     trans: TranslationBundle,
     private readonly _attach: (
       connection: Kernel.IKernelConnection,
-      sessionId: string
+      document: DocumentService
     ) => Attachment
   ) {
     this.session = new SessionLink(sessionContext, notebook, trans);
@@ -41,6 +45,8 @@ export class DocumentService {
     sessionContext.kernelChanged.connect(this._onKernel, this);
     sessionContext.statusChanged.connect(this._notify, this);
     sessionContext.propertyChanged.connect(this._notify, this);
+    const { context } = widget as { context?: NotebookPanel['context'] };
+    context?.saveState.connect((_, state) => state === 'started' && this._noteLayout(), this);
     this._onKernel();
   }
 
@@ -105,8 +111,16 @@ export class DocumentService {
     this.kernel?.changed.disconnect(this._onState, this);
     this._attachment?.release();
     this._connection = connection;
-    this._attachment = connection && this._attach(connection, this.sessionId ?? '');
+    this._attachment = connection && this._attach(connection, this);
     this.kernel?.changed.connect(this._onState, this);
+    this._noteLayout();
+  }
+
+  private _noteLayout(): void {
+    if ((this.notebook?.model?.nbformatMinor ?? WITH_CELL_IDS) < WITH_CELL_IDS) {
+      const layout = layoutOf(this.sessionId, this.codeCells);
+      this.kernel?.dispatch({ type: 'notebook-saved', layout });
+    }
   }
 
   /** A saved incident ends when another takes its place, or when its cell runs well or is deleted. */

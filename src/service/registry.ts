@@ -5,6 +5,7 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import { Signal, type ISignal } from '@lumino/signaling';
 import type { Widget } from '@lumino/widgets';
 import { KernelLink } from '../kernel/kernelLink.js';
+import { withPresentIds } from '../model/layout.js';
 import { autosave } from './autosave.js';
 import { DocumentService, type Attachment } from './documentService.js';
 import { KernelService } from './kernelService.js';
@@ -75,7 +76,7 @@ export class Registry {
       sessionContext,
       notebook,
       this._trans,
-      (connection, sessionId) => this._attach(connection, sessionId, sessionContext.path)
+      (connection, owner) => this._attach(connection, owner)
     );
     this._documents.set(widget, document);
     widget.disposed.connect(() => {
@@ -100,15 +101,11 @@ export class Registry {
   }
 
   /** The service of a connection's kernel, which lasts until its last connection is released. */
-  private _attach(
-    connection: Kernel.IKernelConnection,
-    sessionId: string,
-    path: string
-  ): Attachment {
+  private _attach(connection: Kernel.IKernelConnection, document: DocumentService): Attachment {
     const { id, serverSettings } = connection;
     const known = this._kernels.get(id);
-    const { kernel, link } = known ?? this._create(id, serverSettings, path);
-    link.connect(connection, sessionId);
+    const { kernel, link } = known ?? this._create(id, serverSettings, document);
+    link.connect(connection, document.sessionId ?? '');
     if (!known) {
       keepUp(kernel);
       this._kernelAdded.emit(kernel);
@@ -123,11 +120,13 @@ export class Registry {
     return { kernel, release };
   }
 
-  private _create(id: string, settings: ServerConnection.ISettings, path: string): Entry {
-    const stored = this._store.load(id, path);
+  private _create(id: string, settings: ServerConnection.ISettings, first: DocumentService): Entry {
+    const stored = withPresentIds(this._store.load(id, first.sessionContext.path), first.codeCells);
     const onKernel = () => this.documents.filter(({ kernel }) => kernel?.id === id);
     const link = new KernelLink(id, settings, stored, {
-      cells: () => onKernel().flatMap(({ codeCells }) => codeCells),
+      // Two views of one notebook share a session.
+      cells: () =>
+        [...new Map(onKernel().map(one => [one.sessionId, one.codeCells])).values()].flat(),
       path: () => onKernel()[0]?.sessionContext.path ?? ''
     });
     const entry = { kernel: new KernelService(id, link, stored), link };

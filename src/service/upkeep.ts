@@ -33,9 +33,6 @@ export function keepUp(kernel: KernelService): void {
   const catchUp = () => void import('./catchUp.js').then(module => module.catchUp(kernel));
   const resume = () => unfinishedReplay(kernel.investigation) && catchUp();
 
-  if (kernel.investigation.history.length || kernel.investigation.incident) {
-    void import('./followCells.js').then(module => module.followCells(kernel));
-  }
   void probeLaunch(kernel).then(() => {
     if (wasChangedByClick(kernel)) {
       read();

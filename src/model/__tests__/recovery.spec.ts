@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { presentCells } from '../cellBySource.js';
+import { layoutOf } from '../layout.js';
 import { recoveryOf, type PastRun } from '../pastRuns.js';
 import { readBrief } from '../replayBrief.js';
 import { endedInUnsureStep } from '../tried.js';
@@ -86,6 +86,20 @@ describe('recovery', () => {
     expect(story.state.history.map(run => run.cellGuessed)).toEqual([true, undefined, true]);
   });
 
+  it('a step that the kernel sent to itself gets its cell from the replay’s record', () => {
+    const story = new Story().run('train()', { raises: ASSERT, session: null, cellId: null });
+    const cells = notebook('train()', 'train()');
+    const traceback = ['Cell In[1], line 1\n----> 1 train()', `RuntimeError: ${ASSERT}`];
+    const outputs = [{ output_type: 'error', ename: 'RuntimeError', evalue: ASSERT, traceback }];
+    const known = { ...cells[1]!, duration: 1, outcome: 'failed' as const };
+    const runs = [{ count: 1, source: 'train()', outputs, startedAt: 0, known }];
+    story.send({
+      type: 'history-recovered',
+      recovery: recoveryOf(story.state, 'process-0', runs, cells)
+    });
+    expect(story.incident).toMatchObject({ place: { cellId: 'cell-1', line: 1 }, echoCount: 0 });
+  });
+
   it('a replay that ends in a cell whose first outcome is lost may have met an old error', () => {
     const endsIn = (source: string) => {
       const story = new Story()
@@ -161,48 +175,11 @@ describe('recovery', () => {
   });
 });
 
-describe('a notebook whose cells got new ids', () => {
-  const reopened = (story: Story, cells: ReturnType<typeof notebook>) =>
-    story.send({ type: 'cells-renamed', present: presentCells(story.state.history, cells) });
-
-  it('keeps the place of its incident, and a fix ends it', () => {
-    const story = new Story().run('load()').run('train(64)', { raises: MEMORY });
-    reopened(story, notebook('plot()', 'load()', 'train(64)'));
-    expect(story.incident.place).toMatchObject({ cellId: 'cell-2', source: 'train(64)', line: 1 });
-    expect(story.run('train(8)', { cellId: 'cell-2' }).state.closure!.how).toBe('fixed');
-  });
-
-  it('finds a cell by what it ran last, and keeps what it ran before', () => {
-    const story = new Story().run('tpyo()', { cellId: 'a' }).run('typo()', { cellId: 'a' });
-    expect(reopened(story, notebook('typo()')).state.history).toMatchObject([
-      { cellId: 'cell-0', source: 'tpyo()' },
-      { cellId: 'cell-0', source: 'typo()' }
-    ]);
-  });
-
-  it('takes cells with one source in their order, as a guess', () => {
-    const story = new Story().run('fit()', { cellId: 'a' }).run('fit()', { cellId: 'b' });
-    expect(reopened(story, notebook('fit()', 'fit()')).state.history).toMatchObject([
-      { cellId: 'cell-0', cellGuessed: true },
-      { cellId: 'cell-1', cellGuessed: true }
-    ]);
-  });
-
-  it('is not mistaken for one in which a cell was deleted, or for another notebook', () => {
-    const story = new Story().run('load()', { cellId: 'cell-0' }).run('fit()', { cellId: 'gone' });
-    const { history } = story.state;
-    expect(presentCells(history, notebook('load()', 'fit()')).size).toBe(0);
-    expect(presentCells(history, [{ session: 'other', cellId: 'x', source: 'fit()' }]).size).toBe(
-      0
-    );
-  });
-});
-
 describe('a replay’s note', () => {
-  const note = (version: number, cellId = 'cell-0') =>
+  const note = (version: number) =>
     JSON.stringify({
       version,
-      cells: [{ session: 'before the restart', cellId, source: 'train()' }]
+      cells: [{ session: 'before the restart', cellId: 'cell-0' }]
     });
 
   it('is about the notebook’s present session', () => {
@@ -210,9 +187,10 @@ describe('a replay’s note', () => {
   });
 
   it('is about the notebook’s present cells, where their ids have changed', () => {
-    expect(readBrief(note(1, 'former'), notebook('load()', 'train()'))!.cells).toEqual([
-      { session: 'session', cellId: 'cell-1', source: 'train()' }
-    ]);
+    const open = notebook('train()', 'train()');
+    const former = open.map(cell => ({ ...cell, session: 'old', cellId: `old-${cell.cellId}` }));
+    const brief = { version: 1, cells: [former[1]], layouts: [layoutOf('old', former)] };
+    expect(readBrief(JSON.stringify(brief), open)!.cells).toEqual([open[1]]);
   });
 
   it('is not read in an unknown format', () => {

@@ -5,6 +5,7 @@ import { abortable } from '../../kernel/abortable.js';
 import { Problem } from '../../kernel/problems.js';
 import { stateOf } from '../../model/blocking.js';
 import { leadUp, wasEdited } from '../../model/history.js';
+import { layoutOf } from '../../model/layout.js';
 import type { ReplayBrief } from '../../model/replayBrief.js';
 import { storedForm } from '../../model/storedForm.js';
 import { firstRunBegan } from '../../model/tried.js';
@@ -32,6 +33,7 @@ export const survey: Phase = {
 };
 
 function briefFor({ kernel, request }: AttemptContext): ReplayBrief {
+  const open = kernel.link.notebooks.cells();
   return {
     version: 1,
     origin: storedForm(kernel.investigation),
@@ -43,6 +45,7 @@ function briefFor({ kernel, request }: AttemptContext): ReplayBrief {
       duration,
       error
     })),
+    layouts: kernel.investigation.layouts?.map(({ session }) => layoutOf(session, open)),
     keepsLog: request.modes.some(({ tools }) => tools),
     blocking: stateOf(kernel.status.blocking)
   };

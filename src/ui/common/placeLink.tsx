@@ -26,11 +26,15 @@ export function PlaceLink({
   const source = text && !brief && <code className="jp-CudaTriage-source">{shown}</code>;
   if (!located) {
     const ours = place.cellId !== null && place.session === document.sessionId && document.notebook;
+    // Another tab's request does not say which cell it is.
+    const twins = document.codeCells.filter(cell => cell.source === place.source).length > 1;
     return (
       <>
         {ours
           ? trans.__('a cell that has been deleted or replaced')
-          : trans.__('code from outside this notebook')}
+          : twins
+            ? trans.__('code that several cells hold')
+            : trans.__('code from outside this notebook')}
         {source}
       </>
     );
