@@ -15,25 +15,29 @@ from pathlib import Path
 from jupyterlab_cuda_triage.agent import files, records
 
 CHECKPOINTS, CHECKPOINT_BYTES, SECONDS = 10, 100_000_000, 60
+STEP_SECONDS = 0.1
 DATA_FILES = 200_000
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 
-def train(epochs: int, steps: int) -> float:
-    """Fixed work, so that whatever takes the processor from it shows. Gives a step's time."""
+def train(epochs: int, steps: int) -> None:
+    """A step is a fixed amount of this thread's processor time.
+
+    A fixed amount of arithmetic would drift with the machine's speed by more than the target.
+    Whatever makes this thread wait, or takes the processor from it, still shows.
+    """
     import torch
 
     torch.set_num_threads(1)
-    batch, weights = torch.rand(512, 512), torch.rand(CHECKPOINT_BYTES // 4)
-    began = time.perf_counter()
+    batch, weights = torch.rand(256, 256), torch.rand(CHECKPOINT_BYTES // 4)
     for epoch in range(epochs):
         for step in range(steps):
-            loss = (batch @ batch).mean()
-            if not step % 100:
-                with open("train.log", "a") as log:
-                    print(epoch, step, loss.item(), file=log)
+            until = time.thread_time() + STEP_SECONDS
+            while time.thread_time() < until:
+                loss = (batch @ batch).mean()
+            with open("train.log", "a") as log:
+                print(epoch, step, loss.item(), file=log)
         torch.save(weights, f"checkpoint-{epoch}.pt")
-    return (time.perf_counter() - began) / max(1, epochs * steps)
 
 
 def replay(keep: bool, since: float, epochs: int, steps: int) -> None:
@@ -72,7 +76,7 @@ def one_copy() -> float:
 
 def checkpoints_ratio() -> float:
     since = time.time()
-    steps = round(SECONDS / CHECKPOINTS / train(1, 2000))
+    steps = round(SECONDS / CHECKPOINTS / STEP_SECONDS)
     train(CHECKPOINTS, 1)
     ratios = []
     for index in range(ROUNDS):
