@@ -10,7 +10,7 @@ import type { Cell, Incident } from '../model/investigation.js';
 import { layoutOf } from '../model/layout.js';
 import type { KernelService } from './kernelService.js';
 
-/** The minor version of the notebook format that first saves them. */
+/** The first minor version of the notebook format that saves cell ids. */
 const WITH_CELL_IDS = 5;
 
 /** A kernel's service, held for one connection. */
