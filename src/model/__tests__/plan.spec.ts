@@ -141,6 +141,43 @@ test.each([
   [['!pip uninstall -y a && python b.py', '!pip install a']]
 ])('nothing of %j is skipped', sources => expect(replayed(...sources)).toEqual(sources));
 
+const BY_HAND = 'r = requests.get(url)\nwith open("labels.csv", "wb") as f:\n  f.write(r.content)';
+
+test.each([
+  [BY_HAND, null],
+  [`import requests\n${BY_HAND}\nx = 1`, 'import requests\npass\nif (None):\n  pass\nx = 1'],
+  ['open("labels.csv", "wb").write(requests.get(url).content)', null],
+  ['Path("labels.csv").write_bytes(requests.get(url).content)', null],
+  [
+    'from urllib.request import urlopen\nwith urlopen(\n  url) as r, open("a", "wb") as f: shutil.copyfileobj(r, f)',
+    'from urllib.request import urlopen\nif (None\n): pass'
+  ],
+  [
+    'with requests.get(url, stream=True) as r:\n  r.raise_for_status()\n  f = open("a", "wb")\n  for part in r.iter_content(8192):\n    f.write(part)\n  f.close()',
+    null
+  ]
+])('the download %j is replayed as %j', (source, code) => {
+  const reader = 'with open("labels.csv") as f:\n  rows = f.read()';
+  expect(replayed(source, reader)).toEqual([code, reader]);
+});
+
+test.each([
+  [[BY_HAND, 'print(r.headers)']],
+  [['Path("labels.csv").write_bytes(requests.get(url).content)', 'os.remove("labels.csv")']],
+  [[BY_HAND, 'Path("labels.csv").write_text(cleaned)']],
+  [[BY_HAND, 'os.remove("labels.csv")']],
+  [[BY_HAND, 'shuffled.to_csv("labels.csv")']],
+  [[`${BY_HAND}\nrows = parse(r.text)`]],
+  [[`${BY_HAND}\n  count += 1`]],
+  [[`${BY_HAND}\nif r.ok:\n  print(1)\nelse:\n  print(2)`]],
+  [['if not os.path.exists("a"):\n  open("a", "wb").write(requests.get(url).content)']],
+  [['open(tempfile.mktemp(), "wb").write(requests.get(url).content)']]
+])('the download in %j is named, and runs', sources => {
+  expect(replayed(...sources)).toEqual(sources);
+  const [cell] = planOf(new Story().run(sources[0]!).run('fail', { raises: ASSERT }));
+  expect(cell!.hazards.map(({ kind }) => kind)).toEqual(['downloads']);
+});
+
 test('removing another file does not bring a download back', () => {
   expect(replayed('urlretrieve(url, DATA / "a.csv")', 'os.remove("b.pt")')[0]).toBeNull();
   expect(replayed(GET, CLONE, 'OUT = "runs"\nshutil.rmtree(OUT)\n!rm *.pt').slice(0, 2)).toEqual([

@@ -5,6 +5,7 @@ import type { Statement } from '../../source/types.js';
 import type { FileEffects } from './fileEffects.js';
 import { FETCHING } from './hazardKinds.js';
 import { hazardsOf, type Action, type Judged } from './readNotebook.js';
+import { savedResponse } from './savedResponse.js';
 
 /** Code that looks for a file, or tries an import, decides by itself whether to fetch it. */
 const LOOKS_FIRST =
@@ -12,6 +13,7 @@ const LOOKS_FIRST =
 /** A line of a shell cell that is part of a longer construct. */
 const JOINED = /^(?:if|then|else|elif|do|for|while)\b|^[({]|(?:[|&({]|\))$|<</;
 
+const looksFirst = ({ statement }: Judged) => LOOKS_FIRST.test(statement.text);
 const everyPart = (action: Action): Judged[] => [action, ...action.reached];
 const segments = (path: string) => path.split(/[/\\ ]/).filter(part => part && part !== '.');
 const isKnown = (path: string) => !/[${]/.test(path);
@@ -44,8 +46,8 @@ function standsAlone(action: Action, cell: readonly Action[], read: ReadonlySet<
     : !/^(?:async|with|for|if|elif|while|assert|raise|@)\b|^@/.test(text);
   // A call of the notebook's own function counts if that function only fetches.
   const callsOwn = reached.length > 0 && statement.calls.length === 1 && !statement.shell;
-  const guarded = [...(statement.conditional || inShellCell ? cell : []), ...reached].some(other =>
-    LOOKS_FIRST.test(other.statement.text)
+  const guarded = [...(statement.conditional || inShellCell ? cell : []), ...reached].some(
+    looksFirst
   );
   return (
     whole &&
@@ -129,13 +131,27 @@ export function alreadyDone(
       )
     )
   );
-  const effects = done.size ? all.map(effectsOf) : [];
+  const responses = cells
+    .map((cell, index) =>
+      finished[index] && !cell.some(action => inNewFolder.has(action) || looksFirst(action))
+        ? savedResponse(cell, () => cells.slice(index + 1, finished.length).flat())
+        : []
+    )
+    .filter(group => group.length);
+  const effects = done.size || responses.length ? all.map(effectsOf) : [];
   for (let size = -1; size !== done.size;) {
     size = done.size;
     for (const mine of effects) {
       if (done.has(mine.action) && effects.some(undoes(mine, done))) {
         done.delete(mine.action);
       }
+    }
+  }
+  for (const group of responses) {
+    const isUndone = (action: Action) =>
+      effects.some(undoes({ ...effectsOf(action), fetched: action.files.rewritten }, done));
+    if (!group.some(isUndone)) {
+      group.forEach(action => done.add(action));
     }
   }
   return done;

@@ -17,6 +17,10 @@ export interface FileEffects {
   uninstalls: boolean;
   /** It does nothing that a later line needs, apart from fetching and arranging files. */
   onlyFetches: boolean;
+  /** It asks a web server for something, which may go to a file or stay in a variable. */
+  requests: boolean;
+  /** It does nothing but ask for that and copy it. */
+  onlyCopies: boolean;
   /** It names a path that differs from run to run. */
   fresh: boolean;
 }
@@ -28,6 +32,9 @@ const REMOVES =
   /\bos\.(?:remove|removedirs|unlink|rmdir|rename|replace)$|\b(?:rmtree|shutil\.move)$/;
 const REMOVES_ITSELF = /\.(?:unlink|rmdir)$|^pathlib\b.*\.(?:rename|replace)$/;
 const QUIET = /^(?:print|os\.makedirs|os\.path\.\w+|.*\.mkdir)$/;
+const REQUESTS = /^(?:requests|httpx)\b.*\.(?:get|stream)$|^urllib\b.*\burlopen$/;
+const COPIES =
+  /^(?:open|len|int|tqdm[.\w]*|shutil\.copyfileobj|(?:pathlib\.)?Path)$|\.(?:open|write|write_bytes|write_text|read|decode|iter_content|iter_bytes|raise_for_status|close)$/;
 const DESTINATION = /^(?:filename|out|output|dst|root|download_root|local_dir|path|Filename)$/;
 
 const fileOf = (url: string) => url.replace(/[?#].*|(?:\.git)?\/*$/g, '').replace(/.*[/:]/, '');
@@ -104,22 +111,25 @@ export function fileEffects(statement: Statement, names: Names): FileEffects {
     ARRANGES.test(command.words[0]!) ||
     (ownShell && command.words[0] === 'cd') ||
     commandHazards(command).some(kind => FETCHING.has(kind));
+  const pathsCalledOn = (method: RegExp) =>
+    calls.flatMap(({ callee }, at) => {
+      const owner = ownerOf(statement.calls[at]!.callee);
+      const path = owner ? names.get(owner)?.text : names.textOf(calls[at + 1]?.args.at(-1));
+      return method.test(callee) && !REMOVES.test(callee) ? path || UNKNOWN : [];
+    });
   return {
     fetched: [...commands.flatMap(fetchedBy), ...fetches.map(call => destinationOf(call, names))],
     arranged: commands.flatMap(arrangedBy),
     removed: [
       ...commands.flatMap(removedBy),
-      ...calls.flatMap(({ callee, args }, at) => {
-        if (REMOVES.test(callee)) {
-          return names.textOf(args[0]) || UNKNOWN;
-        }
-        const owner = ownerOf(statement.calls[at]!.callee);
-        const path = owner ? names.get(owner)?.text : names.textOf(calls[at + 1]?.args.at(-1));
-        return REMOVES_ITSELF.test(callee) ? path || UNKNOWN : [];
-      })
+      ...calls
+        .filter(({ callee }) => REMOVES.test(callee))
+        .map(({ args }) => names.textOf(args[0]) || UNKNOWN),
+      ...pathsCalledOn(REMOVES_ITSELF)
     ],
     rewritten: [
       ...commands.flatMap(rewrittenBy),
+      ...pathsCalledOn(/\.write_(?:bytes|text)$/),
       ...(/^(?:writefile|file)$/.test(statement.magic?.name ?? '')
         ? statement.magic!.argument.split(' ')
         : []),
@@ -137,6 +147,12 @@ export function fileEffects(statement: Statement, names: Names): FileEffects {
           launches(call) ||
           BUILDS_TEXT.test(call.callee) ||
           QUIET.test(call.callee)
+      ),
+    requests: calls.some(({ callee }) => REQUESTS.test(callee)),
+    onlyCopies:
+      !commands.length &&
+      calls.every(({ callee }) =>
+        [REQUESTS, COPIES, BUILDS_TEXT, QUIET].some(kind => kind.test(callee))
       ),
     fresh:
       names.isFresh(statement.parts) || commands.some(({ text }) => /^(?:mktemp|date)\b/.test(text))

@@ -24,9 +24,13 @@ export interface Action extends Judged {
   reached: Judged[];
 }
 
+function quoted({ text }: Statement): string {
+  const lines = text.slice(0, QUOTED_LENGTH).split('\n');
+  return lines.map(line => line.trim()).join(' ');
+}
+
 function judge(statement: Statement, names: Names): Judged {
-  const lines = statement.text.slice(0, QUOTED_LENGTH).split('\n');
-  const text = lines.map(line => line.trim()).join(' ');
+  const text = quoted(statement);
   const hazards = statementHazards(statement, names).map(kind => ({ kind, text }));
   const judged = { statement, hazards, files: fileEffects(statement, names) };
   names.learn(statement);
@@ -106,9 +110,19 @@ class Reader {
   }
 }
 
+/** A request is a download where its cell also writes a file. */
+function withDownloads(cell: Action[]): Action[] {
+  const writes = cell.some(({ files }) => files.rewritten.length);
+  return cell.map(action =>
+    writes && action.files.requests && !action.hazards.length
+      ? { ...action, hazards: [{ kind: 'downloads', text: quoted(action.statement) }] }
+      : action
+  );
+}
+
 export function readNotebook(sources: readonly string[]): Action[][] {
   const reader = new Reader();
-  return sources.map(source => reader.read(source));
+  return sources.map(source => withDownloads(reader.read(source)));
 }
 
 /** A cell's hazards, each once. Those of the actions in `done` have already happened. */

@@ -20,6 +20,9 @@ function harmless({ text, shell, magic }: Statement): string {
   if (shell !== null && !magic) {
     return `:${breaks}`;
   }
+  if (/^(?:with|for)\b/.test(text)) {
+    return `if (None${breaks}):`;
+  }
   // Brackets hold the lines together, in case a statement follows on the last one.
   return breaks ? `(None${breaks})` : 'pass';
 }
