@@ -36,7 +36,7 @@ export class Registry {
         ...[...kernels.running()].map(({ id }) => id),
         ...this._kernels.keys()
       ]);
-    void kernels.ready.then(forgetEnded);
+    // The manager is also ready after a failed request, when its list is empty.
     kernels.runningChanged.connect(forgetEnded);
   }
 
