@@ -45,6 +45,9 @@ test('Dismiss holds in a new tab, and a deleted cell’s failure ends with a res
   await lab.open([RAISE_MEMORY, RAISE_ASSERT, 'kept = 1']);
   await lab.run(0);
   await expect(lab.heading(MEMORY_HEADLINE)).toBeVisible();
+  await lab.command('docmanager:save');
+  await lab.reloadFromDisk();
+  await expect(lab.bar).toBeVisible();
   await lab.button('Dismiss').click();
   await expect(lab.heading(ENDED)).toBeVisible();
   await expect(lab.bar).toHaveCount(0);
@@ -63,7 +66,7 @@ test('Dismiss holds in a new tab, and a deleted cell’s failure ends with a res
   await lab.command('notebook:delete-cell');
   await lab.expectText('CUDA is unusable', 'a cell that has been deleted');
   await lab.button(RESTART).click();
-  await lab.expectText('The cell of the last one was deleted or replaced.');
+  await lab.expectText('The cell of the last one was deleted, or could not be found.');
 });
 
 test('a notebook as Colab saves it, with no cell ids, keeps its incident’s cell over a reload', async ({
@@ -84,6 +87,14 @@ test('a notebook as Colab saves it, with no cell ids, keeps its incident’s cel
   await lab.command('docmanager:save');
   await lab.reload();
   await lab.openPanel();
+  await lab.expectText('cell 3, line 2');
+  await expect(lab.bar).toBeVisible();
+  const cellId = () =>
+    lab.page.evaluate(() => jupyterapp.shell.currentWidget.model!.cells.get(2).id);
+  const before = await cellId();
+  await lab.command('docmanager:save');
+  await lab.reloadFromDisk();
+  expect(await cellId()).not.toBe(before);
   await lab.expectText('cell 3, line 2');
   await expect(lab.bar).toBeVisible();
   await lab.edit(2, 'big = False');

@@ -72,7 +72,8 @@ export class ExecutionWatcher implements IKernelNews {
    */
   constructor(
     private _process: string | null,
-    private readonly _cellWith: (source: string) => Cell | null = () => null,
+    private readonly _cellWith: (source: string) => Partial<Execution> | undefined = () =>
+      undefined,
     running?: Execution
   ) {
     if (running) {

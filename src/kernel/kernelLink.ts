@@ -1,6 +1,6 @@
 import { KernelMessage, type Kernel, type ServerConnection } from '@jupyterlab/services';
 import { UUID } from '@lumino/coreutils';
-import { onlyCellWith } from '../model/history.js';
+import { cellWith } from '../model/history.js';
 import type { Investigation } from '../model/investigation.js';
 import type { AgentCall, AgentCalls } from '../protocol/agentCalls.js';
 import type { Route, Routes } from '../protocol/routes.js';
@@ -27,7 +27,7 @@ export class KernelLink implements IKernelLink {
   ) {
     this.news = new ExecutionWatcher(
       process,
-      source => onlyCellWith(source, notebooks.cells()),
+      source => cellWith(source, notebooks.cells()),
       history.slice(-1).find(run => run.outcome === 'running')
     );
     // The first call to a new process must work at once, since cells may be queued behind it.

@@ -7,11 +7,11 @@ import type { BlockingReason } from './blocking.js';
 import type { Failure } from './incident.js';
 import type {
   BlockingState,
+  Cell,
   Closure,
   Execution,
   Incident,
   Investigation,
-  Layout,
   Replay
 } from './investigation.js';
 import type { LogReading } from './loggedFailure.js';
@@ -55,7 +55,7 @@ export type KernelEvent =
   | { type: 'attempt-ended'; problem: Phrase | null; refused: string | null }
   // From the user's other actions.
   | { type: 'incident-ended'; how: Closure['how']; incident: Incident; outputs: string[] }
-  | { type: 'notebook-saved'; layout: Layout }
+  | { type: 'notebook-stored'; session: string | null; cells: Cell[] }
   | { type: 'freeing-began' }
   | { type: 'memory-freed'; freed: Freed | null }
   | { type: 'action-failed'; problem: Phrase };

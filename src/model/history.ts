@@ -65,10 +65,10 @@ export function sameCell(a: Pick<Execution, 'session' | 'cellId'>, b: typeof a):
   return a.cellId !== null && a.cellId === b.cellId && a.session === b.session;
 }
 
-/** The cell that holds this source, if exactly one does. */
-export function onlyCellWith(source: string, cells: readonly Cell[]): Cell | null {
-  const [first, ...others] = cells.filter(cell => cell.source === source);
-  return first && !others.length ? first : null;
+/** The cell that holds this source. Of several, none is chosen. */
+export function cellWith(source: string, cells: readonly Cell[]): Partial<Execution> | undefined {
+  const [first, twin] = cells.filter(cell => cell.source === source);
+  return twin ? { hasTwins: true } : first;
 }
 
 /** Code that no cell is known to hold, as in a console, is known by its text. */
@@ -89,7 +89,11 @@ export function ranCleanSince(
 ): boolean {
   const latest = latestRunOf(history, execution);
   const healthy = !brokeKernel({ findings }) || latest?.process !== execution.process;
-  return latest?.outcome === 'ok' && !latest.unsure && latest.id !== execution.id && healthy;
+  // A twin's clean run would pass for the failing cell's.
+  const isKnown = execution.cellId !== null || !execution.hasTwins;
+  return (
+    isKnown && latest?.outcome === 'ok' && !latest.unsure && latest.id !== execution.id && healthy
+  );
 }
 
 /** What the incident's process ran, up to and with the failure. */

@@ -27,8 +27,8 @@ export interface Execution {
   recovered?: boolean;
   /** The kernel's history does not settle its outcome. */
   unsure?: boolean;
-  /** Its cell was found by its source, which other cells have too. */
-  cellGuessed?: boolean;
+  /** Only its source is known, which several cells have. Any `cellId` is then a guess. */
+  hasTwins?: boolean;
 }
 
 export type Cell = Pick<Execution, 'session' | 'cellId' | 'source'>;

@@ -24,12 +24,12 @@ function cellFor(
   source: string,
   cells: readonly Cell[],
   previous?: Cell
-): (Cell & Pick<Execution, 'cellGuessed'>) | undefined {
+): (Cell & Pick<Execution, 'hasTwins'>) | undefined {
   // IPython drops the line ends after a cell's last line.
   const holds = (cell: Cell) => cell.source.trimEnd() === source.trimEnd();
   const start = cells.findIndex(cell => previous && sameCell(cell, previous)) + 1;
   const found = cells.slice(start).find(holds) ?? cells.find(holds);
-  return found && cells.filter(holds).length > 1 ? { ...found, cellGuessed: true } : found;
+  return found && cells.filter(holds).length > 1 ? { ...found, hasTwins: true } : found;
 }
 
 function endOf({ outputs }: PastRun): Pick<Execution, 'outcome' | 'error'> {
@@ -72,6 +72,7 @@ export function recoveryOf(
       ...{ id: isWatched ? watched.id : `${process}-${count}`, process, count, source, startedAt },
       ...{ duration: null, detached: false },
       ...(seen ?? known ?? cellFor(source, cells, byCount.get(count - 1)) ?? NO_CELL),
+      ...(known && { hasTwins: undefined }),
       ...{ ...end, ...known, recovered: true, unsure }
     };
     byCount.set(count, execution);

@@ -13,6 +13,7 @@ import {
   type Investigation,
   type Replay
 } from './investigation.js';
+import { withLayout } from './layout.js';
 import { withLog } from './loggedFailure.js';
 import { withAdopted, withRecovery } from './recovery.js';
 import { withSnapshot } from './snapshot.js';
@@ -87,12 +88,8 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
     }
     case 'incident-ended':
       return withClosure(state, event.incident, event.how, event.outputs);
-    case 'notebook-saved': {
-      const others = (state.layouts ?? []).filter(
-        ({ session }) => session !== event.layout.session
-      );
-      return { ...state, layouts: [...others, event.layout] };
-    }
+    case 'notebook-stored':
+      return withLayout(state, event.session, event.cells);
     case 'process-changed':
       return withProcess(state, event.process);
     case 'failure-seen':

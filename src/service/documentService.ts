@@ -7,7 +7,6 @@ import type { Widget } from '@lumino/widgets';
 import type { ISessionLink } from '../kernel/ports.js';
 import { SessionLink } from '../kernel/sessionLink.js';
 import type { Cell, Incident } from '../model/investigation.js';
-import { layoutOf } from '../model/layout.js';
 import type { KernelService } from './kernelService.js';
 
 /** The first minor version of the notebook format that saves cell ids. */
@@ -47,6 +46,11 @@ export class DocumentService {
     sessionContext.propertyChanged.connect(this._notify, this);
     const { context } = widget as { context?: NotebookPanel['context'] };
     context?.saveState.connect((_, state) => state === 'started' && this._noteLayout(), this);
+    // Reload from Disk replaces all cells at once.
+    notebook?.model?.cells.changed.connect(
+      ({ length }, { newValues }) => length && newValues.length === length && this._noteLayout(),
+      this
+    );
     this._onKernel();
   }
 
@@ -118,8 +122,8 @@ export class DocumentService {
 
   private _noteLayout(): void {
     if ((this.notebook?.model?.nbformatMinor ?? WITH_CELL_IDS) < WITH_CELL_IDS) {
-      const layout = layoutOf(this.sessionId, this.codeCells);
-      this.kernel?.dispatch({ type: 'notebook-saved', layout });
+      const { sessionId: session, codeCells: cells } = this;
+      this.kernel?.dispatch({ type: 'notebook-stored', session, cells });
     }
   }
 

@@ -114,6 +114,11 @@ export class Lab {
     await this.ready(this.file, status);
   }
 
+  /** The command would ask first if anything had changed since the save. */
+  reloadFromDisk(): Promise<void> {
+    return this.page.evaluate(() => jupyterapp.shell.currentWidget.context.revert());
+  }
+
   async command(id: string, args: object = {}): Promise<void> {
     await this.page.evaluate(
       async ([name, given]) => void (await jupyterapp.commands.execute(name, given as never)),

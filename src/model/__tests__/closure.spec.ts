@@ -71,6 +71,18 @@ it('another cell’s output with the same count is not taken for a dismissed one
   expect(keys('new', 'fit(b)').filter(key => keys('old', 'fit(a)').includes(key))).toEqual([]);
 });
 
+it('a failure in one of several equal cells does not end when one of them runs well', () => {
+  const after = (hasTwins: boolean) =>
+    new Story()
+      .run('fit()', {
+        raises: 'CUDA out of memory. Tried to allocate 2.00 GiB',
+        cellId: null,
+        hasTwins
+      })
+      .run('fit()').state.closure?.how;
+  expect([after(false), after(true)]).toEqual(['fixed', undefined]);
+});
+
 it('dismissing remembers that the kernel is broken, and which outputs show it', () => {
   const story = new Story().run('a()', { raises: ASSERT }).run('b()', { raises: ASSERT });
   expect(dismissed(story).state.closure).toMatchObject({

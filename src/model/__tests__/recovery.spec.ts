@@ -83,7 +83,7 @@ describe('recovery', () => {
   it('of two cells with the same source, the one that Run All reached is meant', () => {
     const story = recovered(new Story(), ['train()', 'unfreeze()', `train() ! ${ASSERT}`]);
     expect(story.incident.place.cellId).toBe('cell-2');
-    expect(story.state.history.map(run => run.cellGuessed)).toEqual([true, undefined, true]);
+    expect(story.state.history.map(run => run.hasTwins)).toEqual([true, undefined, true]);
   });
 
   it('a step that the kernel sent to itself gets its cell from the replay’s record', () => {

@@ -22,8 +22,9 @@ export class CellBars {
       return;
     }
     _document.changed.connect(this._sync, this);
-    // A moved cell is a new widget.
     _document.notebook?.modelContentChanged.connect(this._sync, this);
+    // A cell that is moved, or read from disk again, is a new widget.
+    _document.notebook?.model?.cells.changed.connect(this._sync, this);
     _document.widget.disposed.connect(() => Signal.clearData(this));
     this._sync();
   }

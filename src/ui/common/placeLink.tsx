@@ -31,7 +31,7 @@ export function PlaceLink({
     return (
       <>
         {ours
-          ? trans.__('a cell that has been deleted or replaced')
+          ? trans.__('a cell that has been deleted, or cannot be found')
           : twins
             ? trans.__('code that several cells hold')
             : trans.__('code from outside this notebook')}

@@ -97,7 +97,7 @@ export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.E
           )}
         </Fact>
       )}
-      {incident.execution.cellGuessed && (
+      {incident.execution.hasTwins && incident.execution.cellId && (
         <Fact tone="unsure">
           {trans.__(
             'Several cells have the same code as the one that failed. Which of them it was is a guess from their order.'

@@ -39,7 +39,7 @@ function ClosureNote({ closure, live }: { closure: Closure; live: boolean }): Re
   const texts: Record<Closure['how'], string> = {
     fixed: trans.__('The cell has since run without this error.'),
     dismissed: trans.__('The last one was dismissed.'),
-    deleted: trans.__('The cell of the last one was deleted or replaced.')
+    deleted: trans.__('The cell of the last one was deleted, or could not be found.')
   };
   return (
     <>
