@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from kept_files import LONG_AGO, make, snapshot, start, work  # noqa: F401
+from kept_files import LONG_AGO, journal_of, make, snapshot, start, work  # noqa: F401
 from live_server import until
 
 from jupyterlab_cuda_triage.agent.files_guardian import NO_LEASES
@@ -193,6 +193,16 @@ def test_autosave_is_neither_reverted_nor_listed(work, start, env):
     assert {(work / name).read_text() for name in saved} == {"autosaved"}
 
 
+def wait_until_seen(replay, path):
+    """Until the guardian has noted the version that is there now."""
+    version = [str(path), path.stat().st_mtime_ns]
+
+    def noted():
+        return [[e["path"], e["state"][2]] for e in journal_of(replay.record) if "path" in e]
+
+    until(lambda: version in noted())
+
+
 def test_two_replays_in_one_folder_each_put_back_their_own(work, start):
     make(work, {"one.txt": "earlier", "two.txt": "earlier"})
     before = snapshot(work)
@@ -200,6 +210,22 @@ def test_two_replays_in_one_folder_each_put_back_their_own(work, start):
     with one.long_step(), two.long_step():
         one.run("with open('one.txt', 'w') as file: file.write('one')")
         two.run("with open('two.txt', 'w') as file: file.write('two')")
+    wait_until_seen(two, work / "one.txt")
     assert one.put_back() == {"putBack": ["one.txt"]}
     assert two.put_back() == {"putBack": ["two.txt"]}
     assert snapshot(work) == before
+
+
+@pytest.mark.parametrize("undo", [in_place, by_rename])
+def test_an_edit_that_is_undone_stays_undone(work, start, undo):
+    make(work, {"labels.csv": "earlier"})
+    replay = start().begin()
+    replay.step(OVERWRITE)
+    replay.wait_until_settled("labels.csv")
+    by_rename(work / "labels.csv", "a mistake")
+    replay.step(OVERWRITE)
+    replay.wait_until_settled("labels.csv")
+    undo(work / "labels.csv", "earlier")
+    (both,) = replay.put_back()["keptBoth"]
+    assert texts(work) == {"labels.csv": "earlier"}
+    assert (both["inPlace"], Path(both["other"]).read_text()) == ("earlier", "a mistake")

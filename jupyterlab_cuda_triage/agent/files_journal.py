@@ -42,7 +42,10 @@ class History:
     """What is known of one path."""
 
     def __init__(self, state: State, at: float) -> None:
-        self.earlier = self.known = state
+        self.first = state
+        # It follows someone else's edits until the replay first changes the path.
+        self.earlier = state
+        self.known = state
         self.known_at = at
         self.changes: list[Change] = []
         self.claim: Claim | None = None

@@ -101,26 +101,31 @@ class Planner:
         if earlier == ABSENT or not (changes or history.claimed):
             return None
         touched = history.claimed or any(author is not Author.OTHER for _, author in changes)
-        if not touched and (is_autosaved(path) or all(change.foreign for change, _ in changes)):
+        all_seen = all(change.foreign for change, _ in changes)
+        if not touched and (is_autosaved(path) or all_seen or found.looks_like(history.first)):
             return None
         action: dict[str, Any] = {"path": path, "found": found, "wanted": earlier}
         if not touched and found == ABSENT:
             deleted = {**action, "wanted": ABSENT, "deleted": earlier}
             return deleted if earlier.kind == "file" else None
         kept = self._store.find(earlier) if earlier.kind == "file" else None
-        versions = [
+        doubtful = [
             (change.state, author)
             for change, author in changes
-            if author is not Author.REPLAY
-            and change.state.kind in ("file", "symlink")
-            and not same_bytes(kept, self._content(path, change.state, found))
+            if author is not Author.REPLAY and change.state.kind in ("file", "symlink")
         ]
-        theirs = [state for state, author in versions if author is Author.OTHER]
-        if theirs and earlier.kind != "folder":
+        versions = [
+            state
+            for state, _ in doubtful
+            if not same_bytes(kept, self._content(path, state, found))
+        ]
+        theirs = [state for state, author in doubtful if author is Author.OTHER]
+        # Someone whose last edit brought the earlier content back wants none of the others.
+        if theirs and theirs[-1] in versions and earlier.kind != "folder":
             action.update(wanted=theirs[-1], beside=earlier)
-        elif not touched:
+        elif not touched and (not versions or earlier.kind == "folder"):
             return None
-        action["saved"] = [state for state, _ in versions if state != action["wanted"]]
+        action["saved"] = [state for state in versions if state != action["wanted"]]
         if versions or not found.looks_like(earlier):
             return action
         return self._for_lookalike(action, history, kept) if found.kind == "file" else None
