@@ -1,3 +1,4 @@
+import type { Search, SearchedFailure } from './cause.js';
 import type { EnvironmentReading, Variables } from './environment.js';
 import type { Freed, Holders } from './gpuMemory.js';
 import type { FilesEstimate } from './keptFiles.js';
@@ -15,6 +16,11 @@ export interface AgentCalls {
   'environment.read': { args: { name: string; others: string[] }; result: EnvironmentReading };
   'environment.assign': { args: { variables: Variables }; result: null };
   'snapshot.take': { args: { first_line: string; with_libraries: boolean }; result: Snapshot };
+  /** With no failure, the code to check is that of the notebook's `cells`, run or not. */
+  'cause.begin': { args: { failure: SearchedFailure | null; cells: string[] }; result: Search };
+  /** It answers when the search ends, or after a tenth of a second. */
+  'cause.poll': { args: NoArguments; result: Search };
+  'cause.stop': { args: NoArguments; result: Search };
   'guards.arm': { args: NoArguments; result: null };
   'guards.disarm': { args: NoArguments; result: null };
   'anomaly.arm': { args: NoArguments; result: null };

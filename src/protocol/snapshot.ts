@@ -1,4 +1,5 @@
 import type { Cause } from '../diagnosis/types.js';
+import type { Explanation } from './cause.js';
 
 /** A frame of a traceback, as Python has it and not as IPython draws it. */
 export interface KernelFrame {
@@ -56,6 +57,14 @@ export interface TensorRow {
   devices: string[];
 }
 
+/** Why a device mismatch or a lack of memory came about, from the live objects. */
+export interface SnapshotExplanation extends Explanation {
+  /** A short, stable name for the case, such as "plain-attribute" or "kept-graphs". */
+  kind: string;
+  /** The line that made the tensor or the object at fault, where that can be told. */
+  madeAt: KernelFrame | null;
+}
+
 /** What the kernel held right after a failure. */
 export interface Snapshot {
   /** The last exception, then those that led to it. Empty if a later error had replaced it. */
@@ -64,4 +73,6 @@ export interface Snapshot {
   torchVersion: string | null;
   /** Other native libraries that use CUDA. Null where that was not asked, or is unknown. */
   libraries: string[] | null;
+  /** Null or absent where the kernel cannot tell. */
+  explanation?: SnapshotExplanation | null;
 }
