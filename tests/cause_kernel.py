@@ -33,7 +33,12 @@ _PRELOADED = """
     transformers:DataCollatorWithPadding transformers:BertForSequenceClassification
     transformers:DistilBertForSequenceClassification transformers:GPT2LMHeadModel
 """
-_CAUSES = {"n_classes": "class-label", "_val >= zero": "bce-range", "ndex": "index-range"}
+_CAUSES = {
+    "n_classes": "class-label",
+    "_val >= zero": "bce-range",
+    "probability tensor": "bad-probabilities",
+    "ndex": "index-range",
+}
 
 
 class Cell(NamedTuple):
@@ -44,9 +49,11 @@ class Cell(NamedTuple):
 
 def read_notebook(path):
     """The header's `# key: literal` lines, and the cells. The kernel never sees the header."""
-    header, *parts = re.split(r"^# %% ?(.*)\n", Path(path).read_text(), flags=re.MULTILINE)
+    header, *parts = re.split(r"^# %%(?: |$)(.*)\n", Path(path).read_text(), flags=re.MULTILINE)
     fields = re.findall(r"^# (\w+): (.*)$", header, flags=re.MULTILINE)
-    cells = [Cell(source.strip(), mark) for mark, source in zip(parts[::2], parts[1::2])]
+    # Magics are written as comments, so that the linter can read the file.
+    sources = [re.sub(r"^# (?=%)", "", part, flags=re.MULTILINE).strip() for part in parts[1::2]]
+    cells = [Cell(source, mark) for mark, source in zip(parts[::2], sources)]
     return {key: ast.literal_eval(text) for key, text in fields}, cells
 
 
@@ -75,8 +82,10 @@ class Kernel:
     def pid(self):
         return self.evaluate("__import__('os').getpid()")
 
-    def run_notebook(self, cells):
+    def run_notebook(self, cells, cublas=False):
         """Runs all but the cells that are left for later."""
+        if cublas:
+            self.evaluate("__import__('cause_kernel').report_through_cublas()")
         self.cells = cells
         return self.run_cells([cell for cell in cells if cell.mark != "later"])
 
@@ -189,6 +198,22 @@ class ForkServer:
             client.stop_channels()
 
 
+def report_through_cublas():
+    """Runs in a kernel. As on a real GPU, the first linear layer after a fault fails in cuBLAS."""
+    import torch
+    from simulated_gpu.context import state
+
+    def launch(module, _):
+        if state.pending and isinstance(module, torch.nn.Linear):
+            hook.remove()
+            state.broken = True
+            raise RuntimeError(
+                "CUDA error: CUBLAS_STATUS_NOT_INITIALIZED when calling `cublasCreate(handle)`"
+            )
+
+    hook = torch.nn.modules.module.register_module_forward_pre_hook(launch)
+
+
 def _be_a_kernel(file, folder, ready):
     from ipykernel.kernelapp import IPKernelApp
 
@@ -248,18 +273,38 @@ def serve():
     os._exit(0)
 
 
+def ends_as_said(kernel, expected, failure):
+    """Whether a notebook that has run to its end failed where and how its header says."""
+    failing = [cell for cell in kernel.cells if cell.mark == "fails"]
+    if not failing and not expected.get("innocent"):
+        failing = [cell for cell in kernel.cells if cell.mark == "later"]
+    if not failure:
+        return not failing
+    return (
+        kernel.failed_cell in failing
+        and expected.get("error", "device-side assert triggered") in failure["error"]
+        and failure["cause"] == expected.get("cause")
+    )
+
+
 def main(arguments):
     """Prints how each notebook ends and, without `--no-search`, what the search finds."""
     with ForkServer() as server:
         for path in [name for name in arguments if name != "--no-search"] or NOTEBOOKS:
             with tempfile.TemporaryDirectory() as folder, server.kernel(folder) as kernel:
                 began = time.monotonic()
-                failure = kernel.run_notebook(read_notebook(path)[1])
+                expected, cells = read_notebook(path)
+                failure = kernel.run_notebook(cells, expected.get("cublas"))
                 print(f"{Path(path).stem} ({time.monotonic() - began:.1f} s): {failure}")
-                if failure and kernel.failed_cell.mark != "fails":
-                    print(kernel.traceback)
+                if not expected.get("assertion_seen", True):
+                    kernel.failure = failure and {**failure, "cause": None}
                 if "--no-search" not in arguments:
                     print(json.dumps(kernel.find_cause(), indent=2))
+                if later := [cell for cell in cells if cell.mark == "later"]:
+                    failure = failure or kernel.run_cells(later)
+                    print(f"  later: {failure}")
+                if not ends_as_said(kernel, expected, failure):
+                    print(f"  NOT AS ITS HEADER SAYS\n{kernel.traceback}")
 
 
 if __name__ == "__main__":
