@@ -1,7 +1,7 @@
 import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
 import { ASSERT_HEADLINE, RAISE_ASSERT, RAISE_MEMORY, raises } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import type { Lab } from './support/lab.js';
 import { untranslated, useLanguage, useMarkedLanguage } from './support/language.js';
 import { tour, tourServer } from './support/tour.js';
@@ -31,26 +31,26 @@ async function useTheme(lab: Lab, theme: string): Promise<void> {
   await expect(lab.page.locator('#jupyterlab-splash')).toHaveCount(0);
 }
 
-test('in each state, axe finds nothing in any theme, and the text is translated', async ({
-  lab,
-  page,
-  useServer
-}) => {
-  test.setTimeout(300_000);
-  await useServer(tourServer(lab));
-  await useMarkedLanguage(lab);
-  const themes = [...THEMES];
-  await tour(lab, async state => {
-    for (const theme of themes) {
-      await useTheme(lab, theme);
-      expect.soft(await violations(page), `${state}, ${theme}`).toEqual([]);
-    }
-    // The next state starts in the theme that is on.
-    themes.reverse();
-    const english = (await untranslated(page.locator(OURS))).filter(text => !QUOTED.test(text));
-    expect.soft(english, state).toEqual([]);
-  });
-});
+test(
+  'in each state, axe finds nothing in any theme, and the text is translated',
+  OWN_PAGE,
+  async ({ lab, page, useServer }) => {
+    test.setTimeout(300_000);
+    await useServer(tourServer(lab));
+    await useMarkedLanguage(lab);
+    const themes = [...THEMES];
+    await tour(lab, async state => {
+      for (const theme of themes) {
+        await useTheme(lab, theme);
+        expect.soft(await violations(page), `${state}, ${theme}`).toEqual([]);
+      }
+      // The next state starts in the theme that is on.
+      themes.reverse();
+      const english = (await untranslated(page.locator(OURS))).filter(text => !QUOTED.test(text));
+      expect.soft(english, state).toEqual([]);
+    });
+  }
+);
 
 test('from the failure to the verdict by keyboard, with an announcement', async ({ lab, page }) => {
   await lab.open([RAISE_ASSERT]);
@@ -78,21 +78,21 @@ test('from the failure to the verdict by keyboard, with an announcement', async 
   await expect(lab.panel).toBeFocused();
 });
 
-test('hostile text stays text, and the rules’ words are translated too', async ({
-  lab,
-  page,
-  useServer
-}) => {
-  await useServer({});
-  await useLanguage(lab, {
-    [ASSERT_HEADLINE]: ['Ein falscher Wert'],
-    'The request was for %1.': ['%1 wurden verlangt.']
-  });
-  const hostile = '<img src=x onerror=alert(1)> <a href=//x>link</a> %1';
-  await lab.open([RAISE_MEMORY, raises(`CUDA error: device-side assert triggered ${hostile}`)]);
-  await lab.run(0);
-  await lab.expectText('2.00 GiB wurden verlangt.');
-  await lab.run(1);
-  await lab.expectText('Ein falscher Wert', hostile);
-  await expect(page.locator(OURS).locator('img, a')).toHaveCount(0);
-});
+test(
+  'hostile text stays text, and the rules’ words are translated too',
+  OWN_PAGE,
+  async ({ lab, page, useServer }) => {
+    await useServer({});
+    await useLanguage(lab, {
+      [ASSERT_HEADLINE]: ['Ein falscher Wert'],
+      'The request was for %1.': ['%1 wurden verlangt.']
+    });
+    const hostile = '<img src=x onerror=alert(1)> <a href=//x>link</a> %1';
+    await lab.open([RAISE_MEMORY, raises(`CUDA error: device-side assert triggered ${hostile}`)]);
+    await lab.run(0);
+    await lab.expectText('2.00 GiB wurden verlangt.');
+    await lab.run(1);
+    await lab.expectText('Ein falscher Wert', hostile);
+    await expect(page.locator(OURS).locator('img, a')).toHaveCount(0);
+  }
+);

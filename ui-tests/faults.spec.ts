@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { WebSocketRoute } from '@playwright/test';
 import { RAISE_ASSERT, waitsFor, whenBlocking } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART, type Lab } from './support/lab.js';
 
 const STOPPED = /CUDA Triage.* was closed, or lost its kernel/;
@@ -31,45 +31,53 @@ async function cable({ page }: Lab) {
   return { state, unplug };
 }
 
-test('a replay whose reply is lost with the connection is finished by the kernel', async ({
-  lab
-}) => {
-  const { state, unplug } = await cable(lab);
-  await hangInReplay(lab, 'reply-lost');
-  state.deaf = true;
-  lab.server.write('contents/reply-lost', '');
-  await expect.poll(() => state.dropped).toMatch(/execute_reply[^]*"idle"|"idle"[^]*execute_reply/);
-  await unplug();
-  state.deaf = false;
-  await lab.expectText('It failed at the same line.');
-  expect(await lab.evaluate('len(In), later')).toBe('(4, 1)');
-});
+test(
+  'a replay whose reply is lost with the connection is finished by the kernel',
+  OWN_PAGE,
+  async ({ lab }) => {
+    const { state, unplug } = await cable(lab);
+    await hangInReplay(lab, 'reply-lost');
+    state.deaf = true;
+    lab.server.write('contents/reply-lost', '');
+    await expect
+      .poll(() => state.dropped)
+      .toMatch(/execute_reply[^]*"idle"|"idle"[^]*execute_reply/);
+    await unplug();
+    state.deaf = false;
+    await lab.expectText('It failed at the same line.');
+    expect(await lab.evaluate('len(In), later')).toBe('(4, 1)');
+  }
+);
 
-test('a replay rides out a short break, and Stop works in a long one', async ({ lab, page }) => {
-  const { state, unplug } = await cable(lab);
-  await hangInReplay(lab, 'short-break');
-  await unplug();
-  await lab.ready(lab.file, null);
-  lab.server.write('contents/short-break', '');
-  await lab.expectText('It failed at the same line.');
+test(
+  'a replay rides out a short break, and Stop works in a long one',
+  OWN_PAGE,
+  async ({ lab, page }) => {
+    const { state, unplug } = await cable(lab);
+    await hangInReplay(lab, 'short-break');
+    await unplug();
+    await lab.ready(lab.file, null);
+    lab.server.write('contents/short-break', '');
+    await lab.expectText('It failed at the same line.');
 
-  fs.rmSync(path.join(lab.server.contents, 'short-break'));
-  await lab.command('cuda-triage:find-line');
-  await lab.button('Restart and replay').click();
-  await expect(lab.heading('Replaying step 1 of 3')).toBeVisible();
-  await lab.ready(lab.file, 'busy');
-  state.cut = true;
-  await unplug();
-  await lab.button('Stop').click();
-  // The kernel has not heard it, so no verdict is claimed.
-  await lab.expectText(/may still be running|A replay was under way/);
-  state.cut = false;
-  await page.evaluate(() =>
-    jupyterapp.shell.currentWidget.sessionContext.session!.kernel!.reconnect()
-  );
-  await lab.button('Stop').click();
-  await lab.expectText('stopped at step 1 of 3');
-});
+    fs.rmSync(path.join(lab.server.contents, 'short-break'));
+    await lab.command('cuda-triage:find-line');
+    await lab.button('Restart and replay').click();
+    await expect(lab.heading('Replaying step 1 of 3')).toBeVisible();
+    await lab.ready(lab.file, 'busy');
+    state.cut = true;
+    await unplug();
+    await lab.button('Stop').click();
+    // The kernel has not heard it, so no verdict is claimed.
+    await lab.expectText(/may still be running|A replay was under way/);
+    state.cut = false;
+    await page.evaluate(() =>
+      jupyterapp.shell.currentWidget.sessionContext.session!.kernel!.reconnect()
+    );
+    await lab.button('Stop').click();
+    await lab.expectText('stopped at step 1 of 3');
+  }
+);
 
 test('a closed notebook, then a changed kernel', async ({ lab, page }) => {
   await hangInReplay(lab);
@@ -111,7 +119,7 @@ test('a reload in the middle of a restart shows the mode that results', async ({
   await lab.expectBlocking('on');
 });
 
-test('a server restart in the middle of a replay', async ({ lab, useServer }) => {
+test('a server restart in the middle of a replay', OWN_PAGE, async ({ lab, useServer }) => {
   const server = await useServer({});
   await hangInReplay(lab);
   await lab.edit(1, 'later = "not saved yet"');

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { RAISE_ASSERT, SIMULATED_GPU, waitsFor, whenBlocking } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 
 const TRAINER = `import os, time, transformers
 config = transformers.BertConfig(num_hidden_layers=1, num_attention_heads=2, hidden_size=8, intermediate_size=8, vocab_size=20, num_labels=3)
@@ -88,27 +88,28 @@ test('a crash puts the files back, but for one that the user has changed meanwhi
   ).toEqual(['trained', 'corrected again', 'corrected']);
 });
 
-test('a server that is restarted in mid-replay costs no file, and the panel says how it ended', async ({
-  lab,
-  useServer
-}) => {
-  const server = await useServer({});
-  const writes = 'open("weights.pt", "w").write("untrained")';
-  await lab.open([`${writes}\n${whenBlocking(waitsFor('never'))}`, RAISE_ASSERT]);
-  await lab.runAll();
-  const weights = server.write('contents/weights.pt', 'trained');
-  await lab.replay();
-  await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
-  await lab.untilLayoutIsSaved();
-  const url = lab.page.url();
-  await lab.page.goto('about:blank');
-  await server.stop();
-  await expect.poll(() => fs.readFileSync(weights, 'utf8')).toBe('trained');
-  await server.start();
-  await lab.page.goto(`${url.replace(/\?.*/, '')}?token=${server.token}`);
-  await lab.button('See what happened').click();
-  await lab.expectText('cut short at step 1 of 2', 'Reported at cell 2', 'Files: 1 put back');
-});
+test(
+  'a server that is restarted in mid-replay costs no file, and the panel says how it ended',
+  OWN_PAGE,
+  async ({ lab, useServer }) => {
+    const server = await useServer({});
+    const writes = 'open("weights.pt", "w").write("untrained")';
+    await lab.open([`${writes}\n${whenBlocking(waitsFor('never'))}`, RAISE_ASSERT]);
+    await lab.runAll();
+    const weights = server.write('contents/weights.pt', 'trained');
+    await lab.replay();
+    await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
+    await lab.untilLayoutIsSaved();
+    const url = lab.page.url();
+    await lab.page.goto('about:blank');
+    await server.stop();
+    await expect.poll(() => fs.readFileSync(weights, 'utf8')).toBe('trained');
+    await server.start();
+    await lab.page.goto(`${url.replace(/\?.*/, '')}?token=${server.token}`);
+    await lab.button('See what happened').click();
+    await lab.expectText('cut short at step 1 of 2', 'Reported at cell 2', 'Files: 1 put back');
+  }
+);
 
 test('a kill from outside cuts a replay short, and the fault is still the one to look for', async ({
   lab
@@ -122,19 +123,20 @@ test('a kill from outside cuts a replay short, and the fault is still the one to
   await expect(lab.button('Find the real line')).toBeEnabled();
 });
 
-test('without room for the copies, the plan says so and waits for a choice', async ({
-  lab,
-  useServer
-}) => {
-  // The other tests' plans would count this file. It is sparse, and takes no room itself.
-  await useServer({});
-  const writes = 'import shutil\nopen("huge.bin", "w").truncate(2 * shutil.disk_usage(".").free)';
-  await lab.open([writes, RAISE_ASSERT]);
-  await lab.runAll();
-  await lab.button('Find the real line').click();
-  await lab.expectText(/Keeping your files needs .* Make room/);
-  await expect(lab.button('Restart and replay')).toBeDisabled();
-  await lab.panel.getByLabel('Replay anyway').check();
-  await lab.button('Restart and replay').click();
-  await lab.expectText('It failed at the same line.');
-});
+test(
+  'without room for the copies, the plan says so and waits for a choice',
+  OWN_PAGE,
+  async ({ lab, useServer }) => {
+    // The other tests' plans would count this file. It is sparse, and takes no room itself.
+    await useServer({});
+    const writes = 'import shutil\nopen("huge.bin", "w").truncate(2 * shutil.disk_usage(".").free)';
+    await lab.open([writes, RAISE_ASSERT]);
+    await lab.runAll();
+    await lab.button('Find the real line').click();
+    await lab.expectText(/Keeping your files needs .* Make room/);
+    await expect(lab.button('Restart and replay')).toBeDisabled();
+    await lab.panel.getByLabel('Replay anyway').check();
+    await lab.button('Restart and replay').click();
+    await lab.expectText('It failed at the same line.');
+  }
+);

@@ -1,8 +1,8 @@
 import { ASSERT_HEADLINE, RAISE_ASSERT } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { Lab, RESTART } from './support/lab.js';
 
-test('Notebook 7', async ({ lab }) => {
+test('Notebook 7', OWN_PAGE, async ({ lab }) => {
   await lab.visit(lab.write([RAISE_ASSERT]), 'notebooks');
   await lab.expectMainJob();
   await expect(lab.badge).toHaveText('on');
@@ -18,26 +18,27 @@ for (const [name, route] of [
   ['JupyterLab', undefined],
   ['Notebook 7', 'notebooks']
 ]) {
-  test(`${name} shows the longest badge at 1024 px, between both sidebars`, async ({
-    lab,
-    page
-  }) => {
-    await page.setViewportSize({ width: 1024, height: 768 });
-    await lab.visit(lab.write(['pass']), route);
-    await lab.command(route ? 'application:toggle-panel' : 'filebrowser:activate', {
-      side: 'left',
-      id: 'table-of-contents'
-    });
-    await lab.turnOn();
-    await lab.button('Turn off debug mode').click();
-    await lab.answer('At next restart');
-    await expect(lab.badge).toHaveText('on until restart');
-    await expect(page.locator('#jp-left-stack')).toBeVisible();
-    const toolbar = page.locator('.jp-NotebookPanel-toolbar');
-    // The toolbar has fitted its items once nothing sticks out of it.
-    await expect(toolbar.locator('.jp-Toolbar-responsive-opener')).toBeInViewport({ ratio: 1 });
-    await expect(lab.badge).toBeInViewport({ ratio: 1 });
-  });
+  test(
+    `${name} shows the longest badge at 1024 px, between both sidebars`,
+    OWN_PAGE,
+    async ({ lab, page }) => {
+      await page.setViewportSize({ width: 1024, height: 768 });
+      await lab.visit(lab.write(['pass']), route);
+      await lab.command(route ? 'application:toggle-panel' : 'filebrowser:activate', {
+        side: 'left',
+        id: 'table-of-contents'
+      });
+      await lab.turnOn();
+      await lab.button('Turn off debug mode').click();
+      await lab.answer('At next restart');
+      await expect(lab.badge).toHaveText('on until restart');
+      await expect(page.locator('#jp-left-stack')).toBeVisible();
+      const toolbar = page.locator('.jp-NotebookPanel-toolbar');
+      // The toolbar has fitted its items once nothing sticks out of it.
+      await expect(toolbar.locator('.jp-Toolbar-responsive-opener')).toBeInViewport({ ratio: 1 });
+      await expect(lab.badge).toBeInViewport({ ratio: 1 });
+    }
+  );
 }
 
 test('a console', async ({ lab, page }) => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../scripts/setup.js';
 import { LABEL_HEADLINE } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART } from './support/lab.js';
 
 test('the example: panel, one click, run again, true line', async ({ lab }) => {
@@ -51,7 +51,7 @@ test('real PyTorch without a GPU: blocking mode is not the fix', async ({ lab })
   await expect(lab.bar).not.toContainText(RESTART);
 });
 
-test('an ordinary error on a line that mentions cuda opens nothing', async ({ lab }) => {
+test('an ordinary error on a line that mentions cuda opens nothing', OWN_PAGE, async ({ lab }) => {
   await lab.open([
     'print("CUDA is available: False")\nx = {"cuda": 1}["cuda"] / 0  # was: CUDA error: out of memory'
   ]);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { gpuOf, outOfMemory, raises } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { buildLibrary } from './support/native.js';
 
 const ALIVE = '[name for name, ref in refs.items() if ref() is not None]';
@@ -35,7 +35,7 @@ test('holders are named, and "Free memory" drops only what IPython pinned', asyn
   await expect(lab.button('Free memory')).toHaveCount(0);
 });
 
-test('a second notebook holds the GPU, and is shut down', async ({ lab, useServer }) => {
+test('a second notebook holds the GPU, and is shut down', OWN_PAGE, async ({ lab, useServer }) => {
   const libraries = path.join(lab.server.folder, 'nvml');
   buildLibrary('nvml.c', libraries, 'libnvidia-ml.so.1');
   buildLibrary('driver.c', libraries, 'libcuda.so.1');

@@ -1,5 +1,5 @@
 import { RAISE_ASSERT, waitsFor } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART } from './support/lab.js';
 import { NO_SERVER_EXTENSION } from './support/server.js';
 
@@ -98,7 +98,7 @@ test('a kernel that cannot start in the mode is rolled back', async ({ lab }) =>
   expect(await lab.launchValue()).toBe("'unset'");
 });
 
-test('a refusal is shown, and the kernel is left alone', async ({ lab, useServer }) => {
+test('a refusal is shown, and the kernel is left alone', OWN_PAGE, async ({ lab, useServer }) => {
   await useServer({ args: ['--CudaTriage.allowed_variables=OTHER'] });
   await lab.open([`kept = 7\n${RAISE_ASSERT}`]);
   await lab.runAll();
@@ -140,46 +140,51 @@ test.describe('without the server extension', () => {
   const args = NO_SERVER_EXTENSION;
   const READ = 'import os; print("value", os.environ.get("CUDA_LAUNCH_BLOCKING"))';
 
-  test('the browser sets it after every restart, ahead of the cells', async ({
-    lab,
-    useServer
-  }) => {
-    await useServer({ args });
-    await lab.open([READ]);
-    await lab.turnOn();
-    await lab.expectBlocking('on');
-    await expect(lab.panel).toContainText('this tab sets it right after each restart');
-    expect(await lab.launchValue()).toBe("'unset'");
+  test(
+    'the browser sets it after every restart, ahead of the cells',
+    OWN_PAGE,
+    async ({ lab, useServer }) => {
+      await useServer({ args });
+      await lab.open([READ]);
+      await lab.turnOn();
+      await lab.expectBlocking('on');
+      await expect(lab.panel).toContainText('this tab sets it right after each restart');
+      expect(await lab.launchValue()).toBe("'unset'");
 
-    await lab.button('Turn off debug mode').click();
-    await lab.answer('At next restart');
-    await lab.button('Keep debug mode').click();
-    await expect(lab.badge).toHaveText('on');
+      await lab.button('Turn off debug mode').click();
+      await lab.answer('At next restart');
+      await lab.button('Keep debug mode').click();
+      await expect(lab.badge).toHaveText('on');
 
-    await lab.reload();
-    await lab.startCommand('notebook:restart-run-all');
-    await lab.dialog.locator('.jp-mod-accept').click();
-    await expect(lab.cell(0)).toContainText('value 1');
-    await expect(lab.cell(0)).toContainText('[1]');
+      await lab.reload();
+      await lab.startCommand('notebook:restart-run-all');
+      await lab.dialog.locator('.jp-mod-accept').click();
+      await expect(lab.cell(0)).toContainText('value 1');
+      await expect(lab.cell(0)).toContainText('[1]');
 
-    await lab.openPanel();
-    await lab.button('Turn off debug mode').click();
-    await lab.answer('Restart now');
-    await lab.expectBlocking('off');
-    await lab.runAll();
-    await expect(lab.cell(0)).toContainText('value None');
-  });
+      await lab.openPanel();
+      await lab.button('Turn off debug mode').click();
+      await lab.answer('Restart now');
+      await lab.expectBlocking('off');
+      await lab.runAll();
+      await expect(lab.cell(0)).toContainText('value None');
+    }
+  );
 
-  test('a startup file that imports torch, or starts CUDA', async ({ lab, useServer }) => {
-    const server = await useServer({ args });
-    await lab.open([READ], server.addKernelspec({ startup: 'import torch' }));
-    await lab.turnOn();
-    await lab.expectBlocking('unknown');
-    await expect(lab.panel).toContainText('may have been too late');
+  test(
+    'a startup file that imports torch, or starts CUDA',
+    OWN_PAGE,
+    async ({ lab, useServer }) => {
+      const server = await useServer({ args });
+      await lab.open([READ], server.addKernelspec({ startup: 'import torch' }));
+      await lab.turnOn();
+      await lab.expectBlocking('unknown');
+      await expect(lab.panel).toContainText('may have been too late');
 
-    const startup = 'import torch, simulated_gpu\nsimulated_gpu.install()\ntorch.ones(1).cuda()';
-    await lab.open([READ], server.addKernelspec({ startup }));
-    await lab.turnOn('too late');
-    await lab.expectBlocking('set too late');
-  });
+      const startup = 'import torch, simulated_gpu\nsimulated_gpu.install()\ntorch.ones(1).cuda()';
+      await lab.open([READ], server.addKernelspec({ startup }));
+      await lab.turnOn('too late');
+      await lab.expectBlocking('set too late');
+    }
+  );
 });

@@ -1,6 +1,6 @@
 // Situations that blocking mode alone does not solve.
 import { gpuOf, RAISE_ASSERT, raises, waitsFor, whenBlocking } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART } from './support/lab.js';
 import { buildLibrary } from './support/native.js';
 
@@ -64,32 +64,36 @@ test('a CPU tensor in a GPU layer on PyTorch 1.6', async ({ lab }) => {
   );
 });
 
-test('code for several GPUs gets a warning, and blocking mode on one', async ({ lab, page }) => {
-  await lab.open(
-    [`DataParallel = str\n${whenBlocking(waitsFor('never'))}`, RAISE_ASSERT],
-    lab.server.addKernelspec({ env: { CUDA_VISIBLE_DEVICES: '2,3' } })
-  );
-  await lab.runAll();
-  await lab.expectBlocking('off');
-  await lab.button(RESTART).click();
-  await expect(lab.dialog).toContainText('blocking mode can hang such code');
-  await expect(lab.dialog.getByRole('button', { name: 'Restart on GPU 2 only' })).toBeVisible();
-  await lab.answer('Cancel');
+test(
+  'code for several GPUs gets a warning, and blocking mode on one',
+  OWN_PAGE,
+  async ({ lab, page }) => {
+    await lab.open(
+      [`DataParallel = str\n${whenBlocking(waitsFor('never'))}`, RAISE_ASSERT],
+      lab.server.addKernelspec({ env: { CUDA_VISIBLE_DEVICES: '2,3' } })
+    );
+    await lab.runAll();
+    await lab.expectBlocking('off');
+    await lab.button(RESTART).click();
+    await expect(lab.dialog).toContainText('blocking mode can hang such code');
+    await expect(lab.dialog.getByRole('button', { name: 'Restart on GPU 2 only' })).toBeVisible();
+    await lab.answer('Cancel');
 
-  await lab.button('Find the real line').click();
-  await lab.panel.getByLabel('uses several GPUs').selectOption('Use GPU 3 only');
-  // The timer that calls a step overdue is cut short.
-  await page.evaluate(() => {
-    const plain = setTimeout;
-    Object.assign(window, {
-      setTimeout: (call: () => void, delay = 0, ...args: unknown[]) =>
-        plain(call, delay > 10_000 && delay < 30_000 ? 1000 : delay, ...args)
+    await lab.button('Find the real line').click();
+    await lab.panel.getByLabel('uses several GPUs').selectOption('Use GPU 3 only');
+    // The timer that calls a step overdue is cut short.
+    await page.evaluate(() => {
+      const plain = setTimeout;
+      Object.assign(window, {
+        setTimeout: (call: () => void, delay = 0, ...args: unknown[]) =>
+          plain(call, delay > 10_000 && delay < 30_000 ? 1000 : delay, ...args)
+      });
     });
-  });
-  await lab.button('Restart and replay').click();
-  await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
-  await lab.expectText('is now far slower');
-  await lab.button('Stop').click();
-  await lab.expectText('The replay was stopped');
-  expect(await lab.launchValue('CUDA_VISIBLE_DEVICES')).toBe("'3'");
-});
+    await lab.button('Restart and replay').click();
+    await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
+    await lab.expectText('is now far slower');
+    await lab.button('Stop').click();
+    await lab.expectText('The replay was stopped');
+    expect(await lab.launchValue('CUDA_VISIBLE_DEVICES')).toBe("'3'");
+  }
+);

@@ -11,7 +11,7 @@ import {
   waitsFor,
   writesToFd2
 } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 
 test('magics, widgets and chained exceptions', async ({ lab }) => {
   lab.server.write(
@@ -116,20 +116,26 @@ test('the first sticky failure keeps its evidence, and later ones fold under it'
   await expect(lab.panel.getByText('t >= 0 && t < n_classes')).toBeVisible();
 });
 
-test('the rate limit drops the error, and the reply still tells', async ({ lab, useServer }) => {
-  await useServer({
-    args: [
-      // Less than one message in the window, because any idle status starts the count again.
-      '--ZMQChannelsWebsocketConnection.iopub_msg_rate_limit=0.0005',
-      '--ZMQChannelsWebsocketConnection.rate_limit_window=1000'
-    ]
-  });
-  await lab.open([`for n in range(100):\n    print("x" * 1000, flush=True)\n${RAISE_ASSERT}`]);
-  await lab.runAll();
-  await expect(lab.heading(ASSERT_HEADLINE)).toBeVisible();
-  await expect(lab.button('cell 1, line 3')).toBeVisible();
-  expect((await lab.cells())[0]!.outputs.map(output => output.output_type)).not.toContain('error');
-});
+test(
+  'the rate limit drops the error, and the reply still tells',
+  OWN_PAGE,
+  async ({ lab, useServer }) => {
+    await useServer({
+      args: [
+        // Less than one message in the window, because any idle status starts the count again.
+        '--ZMQChannelsWebsocketConnection.iopub_msg_rate_limit=0.0005',
+        '--ZMQChannelsWebsocketConnection.rate_limit_window=1000'
+      ]
+    });
+    await lab.open([`for n in range(100):\n    print("x" * 1000, flush=True)\n${RAISE_ASSERT}`]);
+    await lab.runAll();
+    await expect(lab.heading(ASSERT_HEADLINE)).toBeVisible();
+    await expect(lab.button('cell 1, line 3')).toBeVisible();
+    expect((await lab.cells())[0]!.outputs.map(output => output.output_type)).not.toContain(
+      'error'
+    );
+  }
+);
 
 test('a kernel that a flood deadlocks while it holds the GIL can be restarted', async ({ lab }) => {
   await lab.open([

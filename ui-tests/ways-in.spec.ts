@@ -5,7 +5,7 @@ import {
   RAISE_MEMORY,
   waitsFor
 } from './support/cells.js';
-import { expect, test } from './support/fixtures.js';
+import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART } from './support/lab.js';
 
 test('the panel opens without taking the focus, once per incident', async ({ lab, page }) => {
@@ -47,24 +47,25 @@ test('a background notebook only gets a badge', async ({ lab, page }) => {
   await expect(badged).toHaveCount(0);
 });
 
-test('a setting keeps the panel shut, and the bar has the main action', async ({
-  lab,
-  useServer
-}) => {
-  const server = await useServer({});
-  server.write(
-    'config/lab/user-settings/jupyterlab-cuda-triage/plugin.jupyterlab-settings',
-    '{"openOnFailure": false}'
-  );
-  await lab.open([RAISE_ASSERT]);
-  await lab.runAll();
-  await expect(lab.bar).toContainText(ASSERT_HEADLINE);
-  await expect(lab.panel).toBeHidden();
-  await lab.bar.getByRole('button', { name: 'Find the real line' }).click();
-  await expect(lab.button('Restart and replay')).toBeFocused();
-  await lab.command('notebook:clear-all-cell-outputs');
-  await expect(lab.bar).toHaveCount(0);
-});
+test(
+  'a setting keeps the panel shut, and the bar has the main action',
+  OWN_PAGE,
+  async ({ lab, useServer }) => {
+    const server = await useServer({});
+    server.write(
+      'config/lab/user-settings/jupyterlab-cuda-triage/plugin.jupyterlab-settings',
+      '{"openOnFailure": false}'
+    );
+    await lab.open([RAISE_ASSERT]);
+    await lab.runAll();
+    await expect(lab.bar).toContainText(ASSERT_HEADLINE);
+    await expect(lab.panel).toBeHidden();
+    await lab.bar.getByRole('button', { name: 'Find the real line' }).click();
+    await expect(lab.button('Restart and replay')).toBeFocused();
+    await lab.command('notebook:clear-all-cell-outputs');
+    await expect(lab.bar).toHaveCount(0);
+  }
+);
 
 test('the link follows moves and edits, or says that the cell has changed', async ({ lab }) => {
   await lab.open([`def step():\n    ${RAISE_ASSERT}`, 'x = 1', 'step()']);

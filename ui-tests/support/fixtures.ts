@@ -1,6 +1,7 @@
 import { test as base, expect, type BrowserContext } from '@playwright/test';
 import { Lab } from './lab.js';
 import { Server, type ServerOptions } from './server.js';
+import { OWN_PAGE, SharedPage } from './sharedPage.js';
 
 interface Fixtures {
   lab: Lab;
@@ -8,7 +9,13 @@ interface Fixtures {
   useServer: (options: ServerOptions) => Promise<Server>;
 }
 
-export const test = base.extend<Fixtures, { server: Server; warmContext: BrowserContext }>({
+interface WorkerFixtures {
+  server: Server;
+  warmContext: BrowserContext;
+  sharedPage: SharedPage;
+}
+
+export const test = base.extend<Fixtures, WorkerFixtures>({
   // A profile on disk keeps JupyterLab's compiled scripts from one test to the next.
   warmContext: [
     async ({ playwright, launchOptions }, use, { project }) => {
@@ -23,10 +30,18 @@ export const test = base.extend<Fixtures, { server: Server; warmContext: Browser
     },
     { scope: 'worker' }
   ],
-  page: async ({ warmContext }, use) => {
-    const page = await warmContext.newPage();
-    await use(page);
-    await page.close();
+  sharedPage: [
+    ({ warmContext, server }, use) => use(new SharedPage(warmContext, server)),
+    { scope: 'worker' }
+  ],
+  page: async ({ warmContext, sharedPage }, use, { project, tags }) => {
+    if (project.name === 'main' && !tags.includes(OWN_PAGE.tag)) {
+      await sharedPage.lend(use);
+    } else {
+      const page = await warmContext.newPage();
+      await use(page);
+      await page.close();
+    }
   },
   server: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the dependencies from this pattern
@@ -41,12 +56,12 @@ export const test = base.extend<Fixtures, { server: Server; warmContext: Browser
     const ours: string[] = [];
     // JupyterLab never catches its own greeting, and whoever restarts the kernel gets the stack.
     const theirs = /^(Error: )?Canceled future for kernel_info_request/;
-    page.on(
-      'pageerror',
-      ({ stack = '' }) => stack.includes('cuda-triage') && !theirs.test(stack) && ours.push(stack)
-    );
+    const noteError = ({ stack = '' }: Error) =>
+      stack.includes('cuda-triage') && !theirs.test(stack) && ours.push(stack);
+    page.on('pageerror', noteError);
     await use(new Lab(page, server));
     await server.shutDownKernels();
+    page.off('pageerror', noteError);
     expect(ours).toEqual([]);
   },
   useServer: async ({ lab }, use) => {
@@ -61,4 +76,4 @@ export const test = base.extend<Fixtures, { server: Server; warmContext: Browser
   }
 });
 
-export { expect };
+export { expect, OWN_PAGE };

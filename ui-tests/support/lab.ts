@@ -6,10 +6,13 @@ import type { NotebookPanel } from '@jupyterlab/notebook';
 import { expect, type Locator, type Page } from '@playwright/test';
 import { ASSERT_HEADLINE } from './cells.js';
 import type { Server } from './server.js';
+import { isReusable } from './sharedPage.js';
 
 declare global {
   const jupyterapp: JupyterFrontEnd & { shell: { currentWidget: NotebookPanel } };
 }
+
+const PANEL_IS_OPEN = /"current": ?"cuda-triage-panel"/;
 
 export const RESTART = 'Restart with CUDA_LAUNCH_BLOCKING=1';
 /** An expression for all that a probe must leave as it is. */
@@ -68,10 +71,24 @@ export class Lab {
     return name;
   }
 
+  /** A test's first notebook opens in the JupyterLab that the last test left, if there is one. */
   async open(cells: Cell[], kernel?: string): Promise<void> {
-    await this.visit(this.write(cells, kernel));
+    const file = this.write(cells, kernel);
+    if (this.file || !(await isReusable(this.page, this.server))) {
+      return this.visit(file);
+    }
+    this.file = file;
+    await this.page.evaluate(() => jupyterapp.serviceManager.kernelspecs.refreshSpecs());
+    await this.openAnother(file);
+    // Until this is saved, a reload would bring back the last test's notebook and panel.
+    await expect(async () => {
+      const layout = await this.savedLayout();
+      expect(layout).toContain(file);
+      expect(layout).not.toMatch(PANEL_IS_OPEN);
+    }).toPass({ timeout: 45_000, intervals: [100] });
   }
 
+  /** Always loads the page. */
   async visit(file: string, route = `lab/workspaces/${randomUUID()}/tree`): Promise<void> {
     this.file = file;
     await this.page.goto(`${this.server.url}${route}/${file}?token=${this.server.token}`);
@@ -234,11 +251,14 @@ export class Lab {
     await expect(this.panel).toBeVisible();
   }
 
+  private async savedLayout(): Promise<string> {
+    const [, name] = /workspaces\/([^/?]+)/.exec(this.page.url())!;
+    return (await this.server.call('GET', `lab/api/workspaces/${name}`)).text();
+  }
+
   /** JupyterLab saves its layout a while after it changes. */
   async untilLayoutIsSaved(): Promise<void> {
-    const [, name] = /workspaces\/([^/]+)/.exec(this.page.url())!;
-    const saved = async () => (await this.server.call('GET', `lab/api/workspaces/${name}`)).text();
-    await expect.poll(saved).toMatch(/"current": ?"cuda-triage-panel"/);
+    await expect.poll(() => this.savedLayout()).toMatch(PANEL_IS_OPEN);
   }
 
   async closePanel(): Promise<void> {
