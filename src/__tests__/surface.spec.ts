@@ -16,7 +16,7 @@ it('the package', () => {
 
 it('the commands', () => {
   const names =
-    'open restart-blocking find-line replay-on-cpu turn-off check-setup show-gpus restart-with-variables report diagnose-text';
+    'open restart-blocking find-line replay-on-cpu turn-off check-setup show-gpus restart-with-variables report diagnose-text find-cause';
   expect(Object.values(Command)).toEqual(names.split(' ').map(name => `cuda-triage:${name}`));
 });
 

@@ -1,4 +1,5 @@
 import type { Phrase } from '../diagnosis/phrase.js';
+import type { Search } from '../protocol/cause.js';
 import type { EnvironmentReading, Variables } from '../protocol/environment.js';
 import type { Freed } from '../protocol/gpuMemory.js';
 import type { LaunchState } from '../protocol/routes.js';
@@ -16,7 +17,7 @@ import type {
 } from './investigation.js';
 import type { LogReading } from './loggedFailure.js';
 import type { Recovery } from './recovery.js';
-import type { PhaseName, ProbeName, Progress } from './state.js';
+import type { DataCheck, PhaseName, ProbeName, Progress, Searching } from './state.js';
 import type { Ending } from './verdict.js';
 
 /** Everything that can change a kernel's state. Only the service sends these. */
@@ -53,9 +54,18 @@ export type KernelEvent =
   | { type: 'stop-requested' }
   | { type: 'replay-judged'; ending: Ending; blocking: BlockingState }
   | { type: 'attempt-ended'; problem: Phrase | null; refused: string | null }
+  // From a search for the cause. It has no result if it ended before the kernel began it.
+  | { type: 'search-advanced'; searching: Searching }
+  | {
+      type: 'search-ended';
+      incident: string | null;
+      search: Search | null;
+      check: DataCheck | null;
+      problem: Phrase | null;
+    }
   // From the user's other actions.
   | { type: 'incident-ended'; how: Closure['how']; incident: Incident; outputs: string[] }
   | { type: 'notebook-stored'; session: string | null; cells: Cell[] }
   | { type: 'freeing-began' }
   | { type: 'memory-freed'; freed: Freed | null }
-  | { type: 'action-failed'; problem: Phrase };
+  | { type: 'action-ended'; problem: Phrase | null };

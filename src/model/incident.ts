@@ -80,7 +80,8 @@ function folded(incident: Incident, later: Incident): Incident {
   const findings = arrange([...incident.findings, ...later.findings]) as Incident['findings'];
   if (!first.raised && next.raised) {
     // The incident had only printed lines so far. The first exception gives it its place.
-    return { ...later, findings, id: findings[0].family === first.family ? incident.id : later.id };
+    const id = findings[0].family === first.family ? incident.id : later.id;
+    return { ...later, findings, id, search: incident.search };
   }
   const known = [
     incident.execution.id,
@@ -108,7 +109,8 @@ function nextIncident(
     return folded(prior, later);
   }
   if (prior?.execution.id === later.execution.id) {
-    return { ...later, id: prior.id, blocking: prior.blocking, snapshot: prior.snapshot };
+    const { id, blocking, snapshot, search } = prior;
+    return { ...later, id, blocking, snapshot, search };
   }
   // A script's failure must not hide that the kernel itself is broken.
   return prior && brokeKernel(prior) ? prior : later;

@@ -1,5 +1,6 @@
 import type { Diagnosis, Frame } from '../diagnosis/rule.js';
 import type { SanitizerReport } from '../diagnosis/sanitizer.js';
+import type { Search } from '../protocol/cause.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import { brokeKernel } from './brokeKernel.js';
@@ -65,6 +66,8 @@ export interface Incident {
   lastEcho: Echo | null;
   /** The first release stored no `errors`. */
   snapshot: (Omit<Snapshot, 'errors'> & Partial<Snapshot>) | null;
+  /** How its latest search for the cause ended. Read it with `searchOf`, which checks its shape. */
+  search?: Search;
   /** It ended a thread, and not the cell. */
   inThread?: boolean;
   /** If it ended the process: the exit status, which is negative for a signal. */

@@ -102,6 +102,10 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
         : state;
     case 'snapshot-taken':
       return withSnapshot(state, event.executionId, event.snapshot);
+    case 'search-ended':
+      return event.search && event.incident === state.incident?.id
+        ? withIncident(state, { search: event.search })
+        : state;
     case 'death-examined':
       return withDeath(state, event.execution, event.exit, event.gpuInvolved);
     case 'log-read':

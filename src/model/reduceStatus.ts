@@ -38,6 +38,7 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
         environment: null,
         counted: false,
         freed: null,
+        check: null,
         failedProbes: {}
       };
     case 'launch-read':
@@ -77,11 +78,24 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
       const refused = event.refused ? [...status.refused, event.refused] : status.refused;
       return { ...status, progress: null, problem: event.problem, refused };
     }
+    case 'search-advanced':
+      return {
+        ...status,
+        searching: event.searching,
+        problem: status.searching ? status.problem : null
+      };
+    case 'search-ended':
+      return {
+        ...status,
+        searching: null,
+        check: event.check,
+        problem: event.problem ?? status.problem
+      };
     case 'freeing-began':
       return { ...status, freeing: true, problem: null };
     case 'memory-freed':
       return { ...status, freeing: false, freed: totalFreed(status.freed, event.freed) };
-    case 'action-failed':
+    case 'action-ended':
       return { ...status, freeing: false, problem: event.problem };
     default:
       return status;

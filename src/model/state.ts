@@ -1,4 +1,5 @@
 import type { Phrase } from '../diagnosis/phrase.js';
+import type { Search } from '../protocol/cause.js';
 import { USUAL_VARIABLES, type EnvironmentReading } from '../protocol/environment.js';
 import type { Freed } from '../protocol/gpuMemory.js';
 import type { LaunchState } from '../protocol/routes.js';
@@ -22,6 +23,20 @@ export interface Progress {
   cell: Pick<Execution, 'source' | 'duration' | 'startedAt'> | null;
 }
 
+/** The search for a cause that is under way. */
+export interface Searching {
+  /** The id of the incident that it is to explain. Null for a check before a run. */
+  incident: string | null;
+  /** Null until the kernel has begun it. */
+  latest: Search | null;
+}
+
+/** How a search with no failure ended, and how many cells the process had run when it began. */
+export interface DataCheck {
+  search: Search;
+  count: number;
+}
+
 /** What is true of the kernel now. None of it is stored: the server and the kernel know it. */
 export interface Status {
   launch: LaunchState;
@@ -31,6 +46,9 @@ export interface Status {
   /** Whether it is known that `missed` is up to date. It is not after a time with no connection. */
   counted: boolean;
   progress: Progress | null;
+  searching?: Searching | null;
+  /** The latest check of the running process's data. */
+  check?: DataCheck | null;
   freeing: boolean;
   /** What "Free memory" has freed since a cell last ran. */
   freed: Freed | 'uncounted' | null;

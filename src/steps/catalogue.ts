@@ -2,6 +2,7 @@ import type { Incident } from '../model/investigation.js';
 import type { Mode } from '../model/modes.js';
 import type { KernelState } from '../model/state.js';
 import { goToLine, keepWorking, report } from './conclusions.js';
+import { applyFix, findCause } from './findCause.js';
 import { REPAIRS } from './repairs.js';
 import { REPLAYS } from './replays.js';
 import { restart, restartBlocking, turnOff } from './restarts.js';
@@ -12,7 +13,9 @@ import type { Step } from './step.js';
 const STEPS: Step[] = [
   ...REPAIRS,
   keepWorking,
+  applyFix,
   goToLine,
+  findCause,
   ...REPLAYS,
   report,
   restartBlocking,
@@ -20,7 +23,10 @@ const STEPS: Step[] = [
   turnOff
 ];
 
-/** The main step for an incident, at most one other under it, and a restart that is needed. */
+/** These are proposed whenever they are due, and never push another step out of sight. */
+const UNCOUNTED = [findCause, applyFix, restart];
+
+/** The steps for an incident, the main one first: at most two, besides the uncounted ones. */
 export function proposedSteps(state: KernelState, incident: Incident): Step[] {
   const situation = situationOf(state, incident);
   const proposed: Step[] = [];
@@ -31,7 +37,8 @@ export function proposedSteps(state: KernelState, incident: Incident): Step[] {
       }
     }
   }
-  return proposed.filter((step, index) => index < 2 || step === restart);
+  const surplus = proposed.filter(step => !UNCOUNTED.includes(step)).slice(2);
+  return proposed.filter(step => !surplus.includes(step));
 }
 
 /** The mode that an attempt has stored by name. */

@@ -5,14 +5,15 @@ import { debugMode } from '../model/inForce.js';
 import { turnOffAtNextRestart } from '../service/actions.js';
 import { blocking, findLine } from './replays.js';
 import { attempt, casualties, restartIn, VARIABLES_ARE_LOST } from './restarting.js';
-import { isOwn } from './situation.js';
+import { isOwn, mustRestartForFix } from './situation.js';
 import { isReplay, type Step } from './step.js';
 
 export const restartBlocking = {
   label: translatable('Restart with CUDA_LAUNCH_BLOCKING=1'),
   cost: [VARIABLES_ARE_LOST],
   modes: [blocking],
-  due: ({ status }, above) => above[0] === findLine && restartWouldBlock(status.blocking) && 'then',
+  due: ({ status }, above) =>
+    above.includes(findLine) && restartWouldBlock(status.blocking) && 'then',
   run: (host, document) =>
     restartIn(
       host,
@@ -26,6 +27,9 @@ export const restart: Step = {
   label: translatable('Restart the kernel'),
   cost: [VARIABLES_ARE_LOST],
   due(situation, above) {
+    if (mustRestartForFix(situation)) {
+      return 'first';
+    }
     const { finding, live, incident } = situation;
     const broken = live && (finding.sticky || finding.action === 'restart');
     // A replay restarts the kernel anyway. Once the line is known, the user may want to mend it instead.

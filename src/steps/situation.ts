@@ -1,9 +1,11 @@
 import { shortageOf, type Shortage } from '../diagnosis/memoryFigures.js';
 import type { Diagnosis } from '../diagnosis/rule.js';
+import { latestSearch, searchOf } from '../model/cause/answer.js';
 import { ranCleanSince } from '../model/history.js';
 import { liveIncident, type Attempt, type Incident, type Replay } from '../model/investigation.js';
 import type { KernelState } from '../model/state.js';
 import { attemptsOn } from '../model/tried.js';
+import type { Search } from '../protocol/cause.js';
 
 /** The facts about an incident on which steps decide whether they are due. */
 export interface Situation extends KernelState {
@@ -13,6 +15,8 @@ export interface Situation extends KernelState {
   /** The attempts on this incident, and the replay of the latest. */
   attempts: Attempt[];
   replay: Replay | null;
+  /** The latest search for the cause of this incident, or of one that led to it. */
+  search: Search | null;
   /** It happened in the process that is running now. */
   live: boolean;
   /** The failing cell has since run to its end, whether in a replay or by the user's hand. */
@@ -28,6 +32,7 @@ export function situationOf({ investigation, status }: KernelState, incident: In
   return {
     ...{ investigation, status, incident, finding, attempts },
     replay: attempts.at(-1)?.replay ?? null,
+    search: latestSearch(investigation, incident),
     live: incident === liveIncident(investigation),
     ranClean: ranCleanSince(investigation, incident),
     shortage: outOfMemory ? (finding.memory ? shortageOf(finding.memory) : 'unknown') : null
@@ -37,6 +42,16 @@ export function situationOf({ investigation, status }: KernelState, incident: In
 /** A replay with guards ran to its end. That stands, however often the cell runs clean. */
 export function wasNotReproduced({ replay, attempts }: Situation): boolean {
   return replay?.verdict === 'not-reproduced' && attempts.at(-1)!.modes.includes('guards');
+}
+
+export function isCauseConfirmed({ incident }: Situation): boolean {
+  return searchOf(incident)?.culprits[0]?.confirmed ?? false;
+}
+
+/** A bad value that has reached the GPU has broken CUDA, whichever library reported it. */
+export function mustRestartForFix(situation: Situation): boolean {
+  const { live, finding, ranClean } = situation;
+  return isCauseConfirmed(situation) && live && !ranClean && finding.action !== 'fix-value';
 }
 
 /** Whether the fault is this kernel's own, and not a script's. */

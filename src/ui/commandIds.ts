@@ -8,5 +8,6 @@ export const Command = {
   showGpus: 'cuda-triage:show-gpus',
   restartWithVariables: 'cuda-triage:restart-with-variables',
   report: 'cuda-triage:report',
-  diagnoseText: 'cuda-triage:diagnose-text'
+  diagnoseText: 'cuda-triage:diagnose-text',
+  findCause: 'cuda-triage:find-cause'
 } as const;

@@ -32,6 +32,12 @@ export function addCommands(host: Host, palette: ICommandPalette | null): void {
     isEnabled: canRestart,
     execute: onCurrent(async () => (await restarts()).restartBlocking)
   });
+  app.commands.addCommand(Command.findCause, {
+    label: trans.__('Find the cause of the CUDA error'),
+    describedBy,
+    isEnabled: canRestart,
+    execute: onCurrent(async () => (await import('../steps/findCause.js')).findCause)
+  });
   const canReplay = () => canRestart() && Boolean(registry.current?.incident);
   app.commands.addCommand(Command.findLine, {
     label: trans.__('Find the real line of the CUDA error…'),

@@ -4,11 +4,13 @@ import { stripAnsi } from '../../diagnosis/scan/ansi.js';
 import type { Evidence } from '../../diagnosis/types.js';
 import type { GpuSurvey } from '../../protocol/gpuSurvey.js';
 import type { Versions } from '../../protocol/setupFacts.js';
+import { latestSearch, placeOfFrame, snapshotExplanation } from '../cause/answer.js';
 import { lineText } from '../currentLine.js';
 import { leadUp } from '../history.js';
 import type { Attempt, Incident, Investigation, Place } from '../investigation.js';
 import { attemptsOn } from '../tried.js';
 import { verdictText } from '../verdictText.js';
+import { explanationLines, searchLines } from './causeLines.js';
 import { redact, type Identity } from './redact.js';
 
 export interface ReportInput {
@@ -68,6 +70,19 @@ function where({ place, death, findings }: Incident, input: ReportInput): string
   ];
 }
 
+function cause(input: ReportInput): string[] {
+  const { investigation, incident } = input;
+  const explanation = snapshotExplanation(incident);
+  if (!explanation) {
+    return [];
+  }
+  const { madeAt } = explanation;
+  const place = madeAt && placeOfFrame(investigation, incident, madeAt);
+  const file = madeAt?.count === null && madeAt.line ? `${madeAt.file}, line ${madeAt.line}` : '';
+  const made = place ? placeText(place, input) : file;
+  return explanationLines(explanation, [made && `Made in ${made}`]);
+}
+
 function tried(attempt: Attempt, input: ReportInput): string[] {
   const { modes, replay } = attempt;
   const outcome = replay ? verdictText(attempt, replay, trans) : 'No replay.';
@@ -107,7 +122,10 @@ function sections(input: ReportInput): [title: string, lines: string[], language
   const [{ headline, explanation }] = incident.findings;
   const ran = leadUp(investigation, incident);
   const sources = (ran.length ? ran : [incident.execution]).map(({ source }) => `# %%\n${source}`);
+  const search = latestSearch(investigation, incident);
   return [
+    ['Cause', cause(input)],
+    ['Search of the data', search ? searchLines(search, trans) : []],
     ['Diagnosis', [headline, explanation, `CUDA_LAUNCH_BLOCKING: ${incident.blocking}`]],
     [
       'First error',

@@ -4,6 +4,7 @@ import type { IKernelLink, ISessionLink } from '../../kernel/ports.js';
 import { READING } from '../../model/__tests__/story.js';
 import { NOTHING_YET, type Cell, type Execution } from '../../model/investigation.js';
 import { WITHOUT_SERVER } from '../../model/state.js';
+import type { Search } from '../../protocol/cause.js';
 import type { Armable } from '../../protocol/environment.js';
 import type { ReplayAccount, ReplayOrder, StepOutcome } from '../../protocol/replay.js';
 import type { LaunchRequest, LaunchState } from '../../protocol/routes.js';
@@ -31,6 +32,8 @@ export class FakeKernel implements IKernelLink, ISessionLink {
   account: ReplayAccount | null = null;
   /** Why the files cannot be kept. */
   refusal: string | null = null;
+  /** What a search for the cause answers, in turn. */
+  searchAnswers: Search[] = [];
   private order: ReplayOrder | null = null;
   /** Every request that has been made. */
   readonly requests: string[] = [];
@@ -81,6 +84,9 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     }
     if (call.startsWith('replay.')) {
       return this.answerForReplay(call, args) as never;
+    }
+    if (call.startsWith('cause.')) {
+      return this.searchAnswers.shift() as never;
     }
     if (call === 'past_cells.read') {
       return { startedAt: 0, cells: [] } as never;

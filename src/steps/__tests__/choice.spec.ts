@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { CLEAN, CULPRIT, FOUND, searched } from '../../model/__tests__/searches.js';
 import { ASSERT, Story } from '../../model/__tests__/story.js';
 import type { Replay } from '../../model/investigation.js';
 import { launchFor } from '../../model/modes.js';
@@ -12,7 +13,9 @@ const JAX = 'RESOURCE_EXHAUSTED: Out of memory while trying to allocate 40000000
 
 const withServer = () =>
   new Story().send({ type: 'launch-read', launch: { ...WITHOUT_SERVER, supported: true } });
-const failed = (raises = ASSERT, source = 'step()') => withServer().run(source, { raises });
+const unsearched = (raises = ASSERT, source = 'step()') => withServer().run(source, { raises });
+/** The ladder begins once a search has cleared the data. */
+const failed = (raises?: string, source?: string) => searched(unsearched(raises, source), CLEAN);
 const proposed = (story: Story) =>
   proposedSteps(story.kernel, story.incident).map(({ label }) => label);
 
@@ -45,6 +48,64 @@ function climb(story: Story): string[] {
   return main === 'Copy report' ? proposed(story) : [main!, ...climb(replayed(story, main!))];
 }
 
+describe('Find the cause', () => {
+  const CUBLAS = 'CUDA error: CUBLAS_STATUS_NOT_INITIALIZED when calling `cublasCreate(handle)`';
+  const ILLEGAL = 'CUDA error: an illegal memory access was encountered';
+  const [FIND, FIX] = ['Find the cause', 'Make the fix, then run the cells again.'];
+  const LADDER = ['Find the real line', RESTART];
+
+  it.each([ASSERT, CUBLAS, 'cuDNN error: CUDNN_STATUS_EXECUTION_FAILED'])(
+    'leads for %s, with the real line and the restart under it',
+    raises => {
+      expect(proposed(unsearched(raises))).toEqual([FIND, ...LADDER]);
+      expect(proposed(unsearched(raises).reads({ frameworks: ['torch'] }))[0]).toBe(FIND);
+    }
+  );
+
+  it.each<[string, Story]>([
+    ['an illegal access', unsearched(ILLEGAL)],
+    ['a process that has ended', unsearched().restart()],
+    ['a kernel without PyTorch', unsearched().reads({ frameworks: ['jax'] })],
+    ['Windows', unsearched().reads({ frameworks: ['torch'], windows: true })],
+    ['another language', unsearched().reads({ frameworks: ['torch'] }, 'not-python')],
+    ['clean data', searched(unsearched(), CLEAN)],
+    ['data that could not be checked', searched(unsearched(), { ...CLEAN, checked: [] })],
+    [
+      'a culprit that is only likely',
+      searched(unsearched(), { ...FOUND, culprits: [{ ...CULPRIT, confirmed: false }] })
+    ]
+  ])('gives way to the real line for %s', (_, story) => {
+    expect(proposed(story)[0]).toBe('Find the real line');
+    expect(proposed(story)).not.toContain(FIND);
+  });
+
+  it('leads again after it was stopped', () => {
+    expect(proposed(searched(unsearched(), { ...CLEAN, state: 'stopped' }))[0]).toBe(FIND);
+  });
+
+  it.each([ASSERT, CUBLAS])(
+    'a confirmed cause of %s leads to the restart, then the fix',
+    raises => {
+      const story = searched(unsearched(raises), FOUND);
+      expect(proposed(story)).toEqual(['Restart the kernel', ...LADDER]);
+      expect(proposed(story.restart())).toEqual([FIX, ...LADDER]);
+    }
+  );
+
+  it('follows the line that a guard has found, and then needs no restart', () => {
+    const story = replayed(unsearched(), 'Find the real line', { verdict: 'moved' }, GUARD);
+    expect(proposed(story)).toEqual(['Go to the line', FIND]);
+    expect(proposed(searched(story, FOUND))).toEqual([FIX, 'Go to the line']);
+  });
+
+  it('comes before a second replay, which would lose the data again', () => {
+    expect(proposed(replayed(unsearched(), 'Find the real line'))).toEqual([
+      FIND,
+      'Replay on the CPU'
+    ]);
+  });
+});
+
 describe('the ladder', () => {
   it('starts with the real line, and the plain restart while blocking mode is off', () => {
     expect(proposed(failed())).toEqual(['Find the real line', RESTART]);
@@ -66,7 +127,7 @@ describe('the ladder', () => {
   });
 
   it('passes over what needs the server where there is none', () => {
-    expect(climb(new Story().run('step()', { raises: ASSERT }))).toEqual([
+    expect(climb(searched(new Story().run('step()', { raises: ASSERT }), CLEAN))).toEqual([
       'Find the real line',
       'Replay on the CPU',
       'Copy report',

@@ -1,11 +1,15 @@
 import React from 'react';
+import { answerOf, searchOf } from '../../model/cause/answer.js';
+import { outcomeText } from '../../model/cause/outcome.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { goToLine } from '../../steps/conclusions.js';
+import { BriefAnswer } from '../cause/answerView.js';
+import { SearchProgress } from '../cause/searchProgress.js';
 import { Command } from '../commandIds.js';
 import { LinkButton } from '../common/button.js';
 import { FreedNotice } from '../common/freedNotice.js';
 import { triageIcon } from '../common/icon.js';
-import { Prose } from '../common/prose.js';
+import { KernelProse, Prose } from '../common/prose.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { StepButton } from '../common/stepButton.js';
 
@@ -15,7 +19,11 @@ export function CellBar(): React.JSX.Element | null {
   if (!kernel?.investigation.incident) {
     return null;
   }
-  const [step] = proposedSteps(kernel, kernel.investigation.incident);
+  const { incident } = kernel.investigation;
+  const [step] = proposedSteps(kernel, incident);
+  const [answer, search] = [answerOf(incident), searchOf(incident)];
+  const searching = kernel.status.searching?.incident === incident.id;
+  const outcome = search && !searching && outcomeText(search, trans);
   const explain = () => {
     registry.noteFocus(widget);
     void app.commands.execute(Command.open);
@@ -30,10 +38,20 @@ export function CellBar(): React.JSX.Element | null {
     >
       <triageIcon.react tag="span" className="jp-CudaTriageBar-icon" />
       <span className="jp-CudaTriageBar-headline">
-        <Prose text={kernel.investigation.incident.findings[0].headline} />{' '}
+        {answer ? (
+          <KernelProse text={answer.headline} />
+        ) : (
+          <Prose text={incident.findings[0].headline} />
+        )}{' '}
         <LinkButton onClick={explain}>{trans.__('Explain')}</LinkButton>
       </span>
-      {step && step !== goToLine && <StepButton step={step} main />}
+      {answer && <BriefAnswer answer={answer} />}
+      {outcome && <div className="jp-CudaTriageBar-answer">{outcome}</div>}
+      {searching ? (
+        <SearchProgress kernel={kernel} brief />
+      ) : (
+        step && step !== goToLine && <StepButton step={step} main />
+      )}
       {(kernel.status.freed ?? kernel.status.freeing) && <FreedNotice {...kernel.status} />}
     </div>
   );

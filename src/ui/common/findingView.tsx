@@ -38,13 +38,24 @@ export function Checks({ checks }: { checks: Check[] }): React.JSX.Element | nul
 /** What a finding says, wherever it came from: the explanation, the checks and the evidence. */
 export function FindingBody({
   findings: [first, ...others],
-  explained = false
+  explained = false,
+  answered = false
 }: {
   findings: [Diagnosis, ...Diagnosis[]];
   /** The explanation has been shown higher up. */
   explained?: boolean;
+  /** The cause is known, so the general checks are folded away. */
+  answered?: boolean;
 }): React.JSX.Element {
   const trans = useTrans();
+  const checks = (
+    <>
+      {first.sticky && first.checks.some(({ snippet }) => snippet?.language === 'python') && (
+        <p>{trans.__('After this error, only what is on the CPU can still be read.')}</p>
+      )}
+      <Checks checks={first.checks} />
+    </>
+  );
   return (
     <>
       {!explained && (
@@ -52,10 +63,14 @@ export function FindingBody({
           <Prose text={explanationOf(first, trans)} />
         </p>
       )}
-      <h4>
-        {first.sticky ? trans.__('What to check, after a restart') : trans.__('What to check')}
-      </h4>
-      <Checks checks={first.checks} />
+      {answered ? (
+        <Fold title={trans.__('Other things to check')}>{checks}</Fold>
+      ) : (
+        <>
+          <h4>{trans.__('What to check')}</h4>
+          {checks}
+        </>
+      )}
       {first.evidence.length > 0 && (
         <Fold title={trans.__('Evidence')}>
           <EvidenceLines evidence={first.evidence} />

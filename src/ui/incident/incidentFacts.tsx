@@ -23,7 +23,13 @@ function DeathFact({ exit }: { exit: number | null }): React.JSX.Element {
   return <Fact tone="bad">{text}</Fact>;
 }
 
-function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
+interface Props {
+  incident: Incident;
+  /** The kernel's data has yet to be searched, and a restart would lose it. */
+  unsearched: boolean;
+}
+
+function KernelFact({ incident, unsearched }: Props): React.JSX.Element {
   const trans = useTrans();
   const { kernel, saved } = useDocument();
   const [{ sticky, asynchronous, subprocess, action }] = incident.findings;
@@ -57,15 +63,21 @@ function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
       </Fact>
     );
   }
+  const lookFirst = unsearched && trans.__('Look first: a restart loses the data.');
   if (sticky) {
     const text = brokeKernel(incident)
       ? trans.__('CUDA is unusable until the kernel restarts.')
       : trans.__('If this came from the kernel, CUDA is unusable until it restarts.');
-    return <Fact tone="bad">{text}</Fact>;
+    return (
+      <Fact tone="bad">
+        {text} {lookFirst}
+      </Fact>
+    );
   }
   return asynchronous && !subprocess ? (
     <Fact tone="unsure">
-      {trans.__('The kernel may still be usable. If more CUDA errors follow, restart it.')}
+      {trans.__('The kernel may still be usable.')}{' '}
+      {lookFirst || trans.__('If more CUDA errors follow, restart it.')}
     </Fact>
   ) : (
     <Fact tone="good">
@@ -76,7 +88,7 @@ function KernelFact({ incident }: { incident: Incident }): React.JSX.Element {
 }
 
 /** The two facts that change what the user does: is the kernel usable, and is the line right? */
-export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.Element {
+export function IncidentFacts({ incident, unsearched }: Props): React.JSX.Element {
   const trans = useTrans();
   const { kernel } = useDocument();
   const attempt = kernel && attemptsOn(kernel.investigation, incident).at(-1);
@@ -86,7 +98,7 @@ export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.E
       {attempt && replay ? (
         <VerdictFacts attempt={attempt} replay={replay} incident={incident} />
       ) : (
-        <KernelFact incident={incident} />
+        <KernelFact incident={incident} unsearched={unsearched} />
       )}
       {!replay?.error && <LineFact incident={incident} />}
       <Origin finding={{ ...incident.findings[0], frames: [] }} />
@@ -104,7 +116,7 @@ export function IncidentFacts({ incident }: { incident: Incident }): React.JSX.E
           )}
         </Fact>
       )}
-      {replay?.after && <KernelFact incident={incident} />}
+      {replay?.after && <KernelFact incident={incident} unsearched={unsearched} />}
     </ul>
   );
 }

@@ -1,11 +1,18 @@
 import React from 'react';
 import { shortageText } from '../../diagnosis/shortageText.js';
+import { answerOf, searchOf } from '../../model/cause/answer.js';
+import { isSearchable } from '../../model/cause/offer.js';
 import { guardPhrases, guardResultOf } from '../../model/guardText.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
 import { explanationOf, translatedPhrase } from '../../model/translated.js';
 import { attemptsOn } from '../../model/tried.js';
+import { findCause } from '../../steps/findCause.js';
+import { mustRestartForFix, situationOf } from '../../steps/situation.js';
 import type { Step } from '../../steps/step.js';
 import { dismiss } from '../../service/inspect.js';
+import { AnswerBody } from '../cause/answerView.js';
+import { SearchProgress } from '../cause/searchProgress.js';
+import { SearchDetails, SearchOutcome } from '../cause/searchView.js';
 import { LinkButton } from '../common/button.js';
 import { FindingBody } from '../common/findingView.js';
 import { Fold } from '../common/fold.js';
@@ -13,7 +20,7 @@ import { FreedNotice } from '../common/freedNotice.js';
 import { HoldersView } from '../common/holdersView.js';
 import { MemoryBar } from '../common/memoryBar.js';
 import { PlaceLink } from '../common/placeLink.js';
-import { Prose } from '../common/prose.js';
+import { KernelProse, Prose } from '../common/prose.js';
 import { useDocument, useHost, useTrans } from '../common/scope.js';
 import { StepButton } from '../common/stepButton.js';
 import { FilesView } from './filesView.js';
@@ -41,11 +48,11 @@ export function IncidentView({
       ? report
       : report && { ...report, toReopen: undefined };
   const live = kernel && liveIncident(kernel.investigation) === incident;
-  return (
-    <section>
-      <h3>
-        <Prose text={incident.findings[0].headline} />
-      </h3>
+  const [answer, search] = [answerOf(incident), searchOf(incident)];
+  const searching = kernel?.status.searching?.incident === incident.id;
+  const headline = <Prose text={incident.findings[0].headline} />;
+  const symptom = (
+    <>
       {action === 'fix-value' && (
         <p>
           <Prose
@@ -57,10 +64,27 @@ export function IncidentView({
         </p>
       )}
       {memory && <p>{translatedPhrase(shortageText(memory), trans)}</p>}
-      <IncidentFacts incident={incident} />
-      {steps.map((step, index) => (
-        <StepButton key={step.label} step={step} main={index === 0} />
-      ))}
+      <IncidentFacts incident={incident} unsearched={steps.includes(findCause)} />
+    </>
+  );
+  return (
+    <section>
+      {/* A new incident is announced elsewhere. This announces the answer that replaces its headline. */}
+      <h3 key={incident.id} aria-live="polite">
+        {answer ? <KernelProse text={answer.headline} /> : headline}
+      </h3>
+      {answer ? <AnswerBody answer={answer} /> : symptom}
+      <SearchOutcome search={searching ? null : search} />
+      {kernel && mustRestartForFix(situationOf(kernel, incident)) && (
+        <p>{trans.__('Make the fix in your cells, then restart.')}</p>
+      )}
+      {searching && <SearchProgress kernel={kernel} />}
+      {steps.map(
+        (step, index) =>
+          !(searching && step === findCause) && (
+            <StepButton key={step.label} step={step} main={index === 0 && !searching} />
+          )
+      )}
       <p>
         <LinkButton
           onClick={() => (dismiss(document), host.showPanel({ focus: true, unasked: true }))}
@@ -69,6 +93,13 @@ export function IncidentView({
         </LinkButton>
       </p>
       {kernel && <FreedNotice {...kernel.status} />}
+      {search && !searching && <SearchDetails search={search} />}
+      {answer && (
+        <>
+          <h4>{headline}</h4>
+          {symptom}
+        </>
+      )}
       {files && <FilesView report={files} />}
       {children}
       {memory && <MemoryBar figures={memory} />}
@@ -77,7 +108,11 @@ export function IncidentView({
       )}
       <LogView attempts={attempts} died={Boolean(incident.death)} />
       <TensorsView incident={incident} />
-      <FindingBody findings={incident.findings} explained={action === 'fix-value'} />
+      <FindingBody
+        findings={incident.findings}
+        explained={action === 'fix-value'}
+        answered={answer?.confirmed}
+      />
       {incident.echoCount > 0 && (
         <Fold title={trans.__('Later errors that it caused (%1)', incident.echoCount)}>
           {incident.echoes.map(({ execution, place }) => (
@@ -94,7 +129,7 @@ export function IncidentView({
       )}
       <TriedView attempts={attempts} />
       {kernel && !subprocess && (action === 'locate' || incident.death) && (
-        <OtherWays besides={steps} />
+        <OtherWays besides={steps} searchable={!searching && isSearchable(kernel, incident)} />
       )}
     </section>
   );

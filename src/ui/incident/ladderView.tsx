@@ -5,6 +5,7 @@ import { launchFor } from '../../model/modes.js';
 import { translated } from '../../model/translated.js';
 import { verdictText } from '../../model/verdictText.js';
 import { modeNamed } from '../../steps/catalogue.js';
+import { findCause } from '../../steps/findCause.js';
 import { REPLAYS } from '../../steps/replays.js';
 import type { Step } from '../../steps/step.js';
 import { Fold } from '../common/fold.js';
@@ -35,14 +36,23 @@ export function TriedView({ attempts }: { attempts: Attempt[] }): React.JSX.Elem
   ) : null;
 }
 
-/** The rungs that are not proposed now, for those who know what they want. */
-export function OtherWays({ besides }: { besides: Step[] }): React.JSX.Element {
+/** The ways that are not proposed now, for those who know what they want. */
+export function OtherWays({
+  besides,
+  searchable
+}: {
+  besides: Step[];
+  searchable: boolean;
+}): React.JSX.Element {
   const trans = useTrans();
+  const ways = searchable ? [findCause, ...REPLAYS] : REPLAYS;
   return (
     <Fold title={trans.__('Other ways to look')}>
-      {REPLAYS.filter(step => !besides.includes(step)).map(step => (
-        <StepButton key={step.label} step={step} />
-      ))}
+      {ways
+        .filter(step => !besides.includes(step))
+        .map(step => (
+          <StepButton key={step.label} step={step} />
+        ))}
     </Fold>
   );
 }

@@ -2,6 +2,7 @@ import React from 'react';
 import { liveIncident, NOTHING_YET } from '../../model/investigation.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { restartBlocking } from '../../steps/restarts.js';
+import { DataCheckView } from '../cause/dataCheckView.js';
 import { lazyView } from '../common/lazyView.js';
 import { useDocument, useTrans } from '../common/scope.js';
 import { DebugModeView } from '../debugMode/debugModeView.js';
@@ -29,17 +30,22 @@ export function KernelView(): React.JSX.Element {
     (investigation.missed || investigation.replayElsewhere) &&
     !liveIncident(investigation) &&
     !kernel?.status.failedProbes.history;
-  const ownSettings = <OwnSettingsView investigation={investigation} />;
+  const extras = (
+    <>
+      <OwnSettingsView investigation={investigation} />
+      {kernel && <DataCheckView kernel={kernel} />}
+    </>
+  );
   return (
     <>
       {unwatched ? (
         <UnwatchedView />
       ) : incident ? (
         <IncidentView incident={incident} steps={steps}>
-          {ownSettings}
+          {extras}
         </IncidentView>
       ) : (
-        <QuietView>{ownSettings}</QuietView>
+        <QuietView>{extras}</QuietView>
       )}
       {kernel ? (
         <DebugModeView
