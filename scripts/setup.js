@@ -81,6 +81,8 @@ async function installRequirements() {
   if (status !== 0) {
     fail('Failed: pip install -r requirements-dev.txt');
   }
+  // Its tabular half needs neither spaCy nor torchvision, which would replace the pinned PyTorch.
+  run(python, ...PIP_INSTALL, '--no-deps', 'fastai==2.8.12');
 }
 
 export function build() {

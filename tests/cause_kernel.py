@@ -60,6 +60,7 @@ def read_notebook(path):
 class Kernel:
     def __init__(self, client, pid, folder):
         self._client = client
+        self._version = None
         self.started_as = pid
         self.folder = folder
         self.cells = []
@@ -109,9 +110,14 @@ class Kernel:
 
     def call(self, call, **arguments):
         # The server has no use for the agent, so only the tests' process imports it.
-        from agent_calls import call_agent
+        from agent_calls import SOURCES, send
 
-        return call_agent(self, call, **arguments)
+        # As in the browser, only the first call carries the agent's code.
+        agent = {"version": self._version} if self._version else {"sources": SOURCES}
+        answer = send(self, **agent, call=call, arguments=arguments)
+        assert "result" in answer, answer.get("error", answer)
+        self._version = answer["version"]
+        return answer["result"]
 
     def begin(self):
         return self.call("cause.begin", failure=self.failure, cells=[c.source for c in self.cells])
