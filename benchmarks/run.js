@@ -6,6 +6,7 @@ import { fail, python, root, setUp } from '../scripts/setup.js';
 const BENCHMARKS = {
   scan: [process.execPath, 'benchmarks/scan.js'],
   guards: [python, 'benchmarks/guards.py'],
+  cause: [python, 'benchmarks/cause.py'],
   files: [python, 'benchmarks/files.py'],
   browser: [
     process.execPath,
