@@ -49,9 +49,11 @@ def test_a_kernels_children_are_its_own_and_no_command_line_is_told(nvml, child)
     assert "hunter2" not in str(gpu)
 
 
-def test_memory_that_the_driver_does_not_report_is_unknown(nvml, child):
-    nvml.write_text(f"{child.pid} {2**64 - 1}\n")
-    assert only_gpu()["processes"][0]["used"] is None
+@pytest.mark.parametrize("placeholder", [2**64 - 1, 2**64 - 4096])
+def test_memory_that_the_driver_does_not_report_is_unknown(nvml, child, placeholder):
+    nvml.write_text(f"{child.pid} {placeholder}\n")
+    gpu = only_gpu()
+    assert (gpu["used"], gpu["processes"][0]["used"]) == (None, None)
 
 
 @pytest.mark.parametrize("reason", ["container", "wsl", "mig"])

@@ -16,6 +16,8 @@ import psutil
 # The kernel gives the host's own process namespace this fixed number.
 _HOST_NAMESPACE = "pid:[4026531836]"
 _REMOTE_LAUNCHERS = ("ssh", "srun", "salloc", "qrsh", "qsub", "bsub", "kubectl")
+# The bound for a card that does not tell its size.
+_MOST_BYTES = 2**44
 
 
 def unknown(reason: str, detail: str | None = None) -> dict[str, Any]:
@@ -68,17 +70,24 @@ def _owner(pid: int, kernels: dict[int, str]) -> dict[str, str | None]:
     return {"name": None, "kernel": None}
 
 
+def _possible(size: int | None, total: int | None) -> int | None:
+    """A driver that has no figure can give a huge number in its place."""
+    return size if size is not None and size <= (total or _MOST_BYTES) else None
+
+
 def with_owners(gpu: dict[str, Any], kernels: dict[int, str]) -> dict[str, Any]:
     reason = _why_owners_are_unknown(gpu)
     processes = [
         {
             **process,
+            "used": _possible(process["used"], gpu["total"]),
             **({"name": None, "kernel": None} if reason else _owner(process["pid"], kernels)),
         }
         for process in gpu["processes"] or []
     ]
     processes.sort(key=lambda process: -(process["used"] or 0))
-    return {**gpu, "processes": processes, "unknown": reason}
+    used = _possible(gpu["used"], gpu["total"])
+    return {**gpu, "used": used, "processes": processes, "unknown": reason}
 
 
 def survey(kernels: dict[int, str], timeout: float) -> dict[str, Any]:

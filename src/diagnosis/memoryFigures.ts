@@ -10,6 +10,8 @@ export interface MemoryFigures {
   process: number | null;
   /** The most that the process may have. */
   cap: number | null;
+  /** The card, by CUDA's number for it in the failing process. */
+  gpu?: number;
 }
 
 export type Shortage =
@@ -53,18 +55,28 @@ export function readMemory(message: string): MemoryFigures {
     reserved !== null && live !== null
       ? Math.max(0, reserved - live)
       : size('# is reserved by PyTorch but', '; # cached');
+  const total = size('# total capacity', 'total capaci?ty of #', 'Device limit:#');
+  // Where the driver has no figure, as under WSL, PyTorch prints 2^64 - 1 bytes as a size.
+  const fitsCard = (bytes: number | null): bytes is number =>
+    bytes !== null && bytes < ABSURD && bytes <= (total ?? Infinity) + ROUNDING;
+  const canBeOwn = (held: number | null): held is number =>
+    fitsCard(held) && held + ROUNDING >= (live ?? 0) + (cached ?? 0);
   // In a container the failing process is listed as one of the others.
   const listed = sizes(text, String.raw`Process \d+ has #`)
-    .filter(held => live !== null && held + ROUNDING >= live + (cached ?? 0))
+    .filter(held => live !== null && canBeOwn(held))
     .sort((a, b) => a - b);
+  const process = size('this process has #') ?? listed[0] ?? null;
+  const free = size('; # free', '# is free', String.raw`Free \(according to CUDA\):#`);
+  const gpu = /(?:GPU|ondevice)(\d{1,3})(?:hasatotal|;|wouldexceed)/.exec(text)?.[1];
   return {
     request: size('to allocate (?:more than)? #', 'allocating #', 'Requested:#'),
-    total: size('# total capacity', 'total capaci?ty of #', 'Device limit:#'),
-    free: size('; # free', '# is free', String.raw`Free \(according to CUDA\):#`),
+    total,
+    free: fitsCard(free) ? free : null,
     live,
     cached,
-    process: size('this process has #') ?? listed[0] ?? null,
-    cap: size('# allowed')
+    process: canBeOwn(process) ? process : null,
+    cap: size('# allowed'),
+    ...(gpu && { gpu: Number(gpu) })
   };
 }
 

@@ -63,6 +63,47 @@ it.each([
   expect(shortageOf(figuresOf(message))).toBe(shortage);
 });
 
+describe('a size that cannot be true is unknown', () => {
+  const PLACEHOLDER = 17179869184;
+  it.each([
+    ['WSL’s placeholder', own(PLACEHOLDER)],
+    ['the placeholder in the list', other(PLACEHOLDER)],
+    ['the placeholder beside another process', other(12) + own(PLACEHOLDER)],
+    ['more than the card', own(17)],
+    ['less than its own tensors', own(0)]
+  ])('%s', (_, holders) => {
+    const figures = figuresOf(recent(2, 1, holders, 2, 0));
+    expect([figures.process, sharesOf(figures)?.others, shortageOf(figures)]).toEqual([
+      null,
+      null,
+      'outside-pytorch'
+    ]);
+  });
+
+  it('tensors that fill the card are still blamed', () => {
+    expect(shortageOf(figuresOf(recent(2, 0, own(PLACEHOLDER), 14, 1)))).toBe('filled');
+  });
+
+  it.each([
+    recent(2, PLACEHOLDER, '', 14, 1),
+    old('2.00 GiB', `14.00 GiB already allocated; ${PLACEHOLDER}.00 GiB free; 1.00 GiB cached`)
+  ])('more is free than the card has: %s', message => {
+    const { memory, explanation } = diagnoseText(`RuntimeError: ${message}`)[0]!;
+    expect([memory!.free, shortageOf(memory!)]).toEqual([null, 'unknown']);
+    expect(explanation).not.toContain(String(PLACEHOLDER));
+  });
+});
+
+it.each([
+  [0, recent(2, 0, '', 14, 1)],
+  [12, recent(2, 0, '', 14, 1).replace('GPU 0', 'GPU 1\n2')],
+  [3, old('2.00 GiB', '14.00 GiB already allocated; 0 bytes free').replace('GPU 0', 'GPU 3')],
+  [1, 'Allocation on device 1 would exceed allowed memory. (out of memory)'],
+  [undefined, 'CUDA out of memory. Tried to allocate 2.00 GiB. GPU']
+])('the card is GPU %s', (gpu, message) => {
+  expect(figuresOf(message).gpu).toBe(gpu);
+});
+
 it('reads the request of other libraries, and of cudaMallocAsync', () => {
   expect(figuresOf('Out of memory allocating 25,600,000 bytes').request).toBe(25_600_000);
   expect(

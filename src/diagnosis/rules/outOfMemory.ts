@@ -16,12 +16,13 @@ export const outOfMemory: Rule = {
       /(?:tried|trying|failed) to allocate ((?:more than )?[\d.,]+ ?(?:[KMGTE]i?B?|bytes))/i,
       'The request was for %1.'
     ],
+    // A free size of five digits or more is the driver's placeholder.
     [
-      /total capac\w+ of ([\d.]+ \w+) of which ([\d.]+ \w+) is free/,
+      /total capac\w+ of ([\d.]+ \w+) of which (\d{1,4}(?:\.\d+)? \w+) is free/,
       'The GPU has %1, of which %2 is free.'
     ],
     [
-      /([\d.]+ \w+) total capacity; .{0,40}?; ([\d.]+ \w+) free/,
+      /([\d.]+ \w+) total capacity; .{0,40}?; (\d{1,4}(?:\.\d+)? \w+) free/,
       'The GPU has %1, of which %2 is free.'
     ]
   ],
