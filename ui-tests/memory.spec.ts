@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { gpuOf, outOfMemory, raises } from './support/cells.js';
 import { expect, OWN_PAGE, test } from './support/fixtures.js';
@@ -15,7 +16,7 @@ test('holders are named, and "Free memory" drops only what IPython pinned', asyn
   await lab.run(0, 1, 2);
   await lab.expectText('own tensors have filled the card', '%debug and Out lose their contents');
   await expect(lab.panel.getByRole('figure')).toContainText(
-    /Live tensors 3.25\sGiB.*Free 768\sMiB/
+    /GPU 0 at the moment of failure.*Live tensors 3.25\sGiB.*Free 768\sMiB/
   );
   const holders = lab.panel.getByRole('list', { name: 'Holders' }).getByRole('listitem');
   const variables = ['model Linear 1 GiB', 'batches list 256 MiB'];
@@ -33,6 +34,36 @@ test('holders are named, and "Free memory" drops only what IPython pinned', asyn
   await lab.button('GPU memory and processes').click();
   await expect(holders).toHaveText(variables);
   await expect(lab.button('Free memory')).toHaveCount(0);
+});
+
+test('where a variable holds the memory, "Free memory" says what to delete', async ({ lab }) => {
+  await lab.open([
+    `${gpuOf(4)}\nmodel = layer_on_gpu(2**14, 2**14)\noutputs = [on_gpu(2**29)]`,
+    'on_gpu(2**29)',
+    'del outputs',
+    'extra = on_gpu(2**26)'
+  ]);
+  await lab.run(0, 1);
+  await lab.button('Free memory').click();
+  for (const place of [lab.panel, lab.bar]) {
+    await expect(place).toContainText(/Freed 0\sbytes.*outputs still holds 2\sGiB.*del outputs/);
+  }
+  await lab.run(2);
+  await lab.button('Free memory').click();
+  await lab.expectText(/gave 2\sGiB back to the GPU/);
+  const holders = lab.panel.getByRole('list', { name: 'Holders' }).getByRole('listitem');
+  await expect(holders).toHaveText(['model Linear 1 GiB']);
+  await expect(lab.panel).not.toContainText('still holds');
+
+  // The first cell after a freeing brings a new count. After that, an old count says that it is old.
+  await lab.run(3);
+  await expect(holders).toHaveText(['model Linear 1 GiB', 'extra Tensor 256 MiB']);
+  await lab.edit(3, 'del extra');
+  await lab.run(3);
+  await lab.expectText('The kernel has run or restarted since this count.');
+  await lab.button('Count again').click();
+  await expect(holders).toHaveText(['model Linear 1 GiB']);
+  await expect(lab.button('Count again')).toHaveCount(0);
 });
 
 test('a second notebook holds the GPU, and is shut down', OWN_PAGE, async ({ lab, useServer }) => {
@@ -53,8 +84,9 @@ test('a second notebook holds the GPU, and is shut down', OWN_PAGE, async ({ lab
   await lab.visit(
     lab.write(
       [
-        `import ctypes, os, subprocess, sys\n${holds(19)}`,
-        'p = subprocess.Popen([sys.executable, "stranger.py", "secret"], stdin=-1, stdout=-1)\np.stdout.readline(), p.wait()'
+        `import ctypes, os, subprocess, sys\n${holds(17)}`,
+        'p = subprocess.Popen([sys.executable, "stranger.py", "secret"], stdin=-1, stdout=-1)\np.stdout.readline(), p.wait()',
+        `worker = 'import ctypes, os; ${holds(1)}; print(flush=True); input()'\nworkers = [subprocess.Popen([sys.executable, "-c", worker], stdin=-1, stdout=-1) for _ in "ab"]\n[w.stdout.readline() for w in workers]`
       ],
       'python3',
       'forgotten.ipynb'
@@ -62,19 +94,51 @@ test('a second notebook holds the GPU, and is shut down', OWN_PAGE, async ({ lab
   );
   await lab.runAll();
   const forgotten = await lab.kernelId();
-  await lab.openAnother(lab.write([outOfMemory({ live: 2, others: 20 })]));
+  await lab.openAnother(
+    lab.write([`import ctypes, os\n${holds(2)}`, outOfMemory({ live: 2, others: 20 })])
+  );
   await lab.runAll();
   await lab.expectText('Other processes hold the memory');
   await lab.button('Free memory').click();
   await lab.expectText('The traceback and the output cache were dropped.');
   await lab.button('See who is on the GPU').click();
-  await lab.expectText(/forgotten.ipynb Shut down 19\sGiB/, /<img src=x> \(process \d+\) 1\sGiB/);
+  await expect(lab.panel.getByRole('list', { name: 'On GPU 0' }).getByRole('listitem')).toHaveText([
+    /^forgotten.ipynb 3 processes Shut down 19\sGiB$/,
+    /^This kernel\s+2\sGiB$/,
+    /^<img src=x> \(process \d+\)\s+1\sGiB$/
+  ]);
   await expect(lab.panel).not.toContainText('secret');
+  await expect(lab.button('Shut down')).toHaveAccessibleDescription('forgotten.ipynb');
+  await lab.expectText(/GPU 0: Stand-in GPUThis kernel is using this card.22\sGiB of 24/);
+  await expect(lab.button('Restart on GPU 0')).toHaveCount(0);
+
+  // Each of the two buttons reads both the card and the kernel again.
+  const searches = () => lab.requests.filter(({ call }) => call === 'holders.largest').length;
+  const listed = fs.readFileSync(processes, 'utf8');
+  for (const [name, gib] of [
+    ['Refresh', 1],
+    ['Free memory', 2]
+  ] as const) {
+    await lab.expectText('No PyTorch tensor is on a GPU.');
+    const before = searches();
+    fs.writeFileSync(processes, listed.replace(` ${2 * 2 ** 30}\n`, ` ${gib * 2 ** 30}\n`));
+    await lab.button(name).click();
+    await lab.expectText(new RegExp(`${20 + gib}\\sGiB of 24`));
+    await expect.poll(searches).toBeGreaterThan(before);
+  }
 
   const status = async () => (await server.call('GET', `api/kernels/${forgotten}`)).status;
   await lab.button('Shut down').click();
   await lab.answer('Cancel');
   expect(await status()).toBe(200);
+  await lab.page.route(/api\/sessions\/[\w-]+/, route => route.abort());
+  await lab.button('Shut down').click();
+  await lab.answer('Shut down');
+  await expect(lab.panel.getByRole('alert')).toContainText('server could not be reached');
+  await lab.page.unrouteAll();
+  await lab.button('Refresh').click();
+  await expect(lab.button('Shut down')).toBeVisible();
+  await expect(lab.panel.getByRole('alert')).toHaveCount(0);
   await lab.button('Shut down').click();
   await lab.answer('Shut down');
   await expect(lab.panel).not.toContainText('forgotten.ipynb');
@@ -84,6 +148,8 @@ test('a second notebook holds the GPU, and is shut down', OWN_PAGE, async ({ lab
   await lab.answer('Restart');
   await lab.expectText('CUDA_VISIBLE_DEVICES=GPU-stand-in-1');
   expect(await lab.launchValue('CUDA_VISIBLE_DEVICES')).toBe("'GPU-stand-in-1'");
+  await lab.button('GPU memory and processes').click();
+  await lab.expectText('GPU 1: Stand-in GPUThis kernel was given this card.');
 });
 
 test('restarts that fit the failure, and variables of one’s own', async ({ lab }) => {

@@ -6,11 +6,9 @@ import { requestLaunch } from './launch.js';
 import { ask } from './questions.js';
 import { readBackEverywhere } from './readBack.js';
 
-/** Runs what the user asked for, and shows why if it fails. */
+/** Runs what the user asked for, and shows why if it fails. A success clears an earlier failure. */
 export async function act(kernel: KernelService, work: () => Promise<unknown>): Promise<void> {
-  await work().catch((error: unknown) =>
-    kernel.dispatch({ type: 'action-failed', problem: phraseOf(error) })
-  );
+  kernel.dispatch({ type: 'action-ended', problem: await work().then(() => null, phraseOf) });
 }
 
 export async function freeMemory(kernel: KernelService): Promise<void> {

@@ -2,6 +2,7 @@
 import { translatable } from '../diagnosis/phrase.js';
 import { Problem } from '../kernel/problems.js';
 import type { AgentCall, AgentCalls } from '../protocol/agentCalls.js';
+import type { Holders } from '../protocol/gpuMemory.js';
 import type { GpuSurvey } from '../protocol/gpuSurvey.js';
 import type { SetupFacts } from '../protocol/setupFacts.js';
 import type { KernelService } from './kernelService.js';
@@ -26,4 +27,22 @@ export async function askSetup(kernel: KernelService): Promise<SetupFacts> {
 
 export async function askGpus(kernel: KernelService): Promise<GpuSurvey> {
   return (await kernel.callServer('GET gpus', null)) ?? NO_SURVEY;
+}
+
+const holderSearches = new WeakMap<KernelService, { freed: unknown; answer: Promise<Holders> }>();
+
+/** Several views ask at once after memory is freed, and one search of the kernel serves them all. */
+export function askHolders(kernel: KernelService): Promise<Holders> {
+  const { freed } = kernel.status;
+  const running = holderSearches.get(kernel);
+  if (running?.freed === freed) {
+    return running.answer;
+  }
+  const answer: Promise<Holders> = ask(kernel, 'holders.largest', {}).finally(() => {
+    if (holderSearches.get(kernel)?.answer === answer) {
+      holderSearches.delete(kernel);
+    }
+  });
+  holderSearches.set(kernel, { freed, answer });
+  return answer;
 }

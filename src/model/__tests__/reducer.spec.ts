@@ -139,7 +139,7 @@ it('freeing twice adds up, and running a cell clears the figure and the problem'
     { type: 'memory-freed', freed: { allocated, reserved: 2 * allocated } }
   ];
   const story = failed(MEMORY).send(...free(5), ...free(0), {
-    type: 'action-failed',
+    type: 'action-ended',
     problem: ['No.']
   });
   expect(story.kernel.status).toMatchObject({

@@ -1,12 +1,22 @@
-import React from 'react';
+import React, { useMemo, useReducer } from 'react';
+import '../../../style/memory.css';
 import { formatBytes } from '../../diagnosis/bytes.js';
+import { unnamedBytes } from '../../model/stillHeld.js';
 import type { Holders } from '../../protocol/gpuMemory.js';
 import type { KernelService } from '../../service/kernelService.js';
-import { ask } from '../../service/questions.js';
+import { askHolders } from '../../service/questions.js';
+import { LinkButton } from './button.js';
 import { useTrans } from './scope.js';
 import { Unanswered, useAnswer } from './useAnswer.js';
 
-const findHolders = (kernel: KernelService) => ask(kernel, 'holders.largest', {});
+/** This changes whenever the kernel runs a cell or restarts. */
+const momentOf = ({ investigation: { process, history } }: KernelService) =>
+  `${process} ${history.at(-1)?.id}`;
+
+async function findHolders({ kernel }: { kernel: KernelService }) {
+  const holders = await askHolders(kernel);
+  return { holders, moment: momentOf(kernel) };
+}
 
 export function SizeRow({
   size,
@@ -22,13 +32,15 @@ export function SizeRow({
 
 function HolderList({ holders }: { holders: Holders }): React.JSX.Element {
   const trans = useTrans();
-  const { variables, smaller, traceback, outputs, allocated, complete } = holders;
-  const named = variables.reduce((sum, { bytes }) => sum + bytes, smaller + traceback + outputs);
+  const { variables, smaller, traceback, outputs, complete } = holders;
+  const unnamed = variables.some(({ graph }) => graph)
+    ? trans.__('Unnamed, such as autograd graphs')
+    : trans.__('Not traced to a variable');
   const rest = [
     { label: trans.__('Smaller variables'), size: smaller },
     { label: trans.__('The last traceback'), size: traceback },
     { label: trans.__('The output cache'), size: outputs },
-    { label: trans.__('Unnamed, such as autograd graphs'), size: (allocated ?? 0) - named }
+    { label: unnamed, size: unnamedBytes(holders) }
   ].filter(({ size }) => size > 0);
   return (
     <>
@@ -51,16 +63,32 @@ function HolderList({ holders }: { holders: Holders }): React.JSX.Element {
 }
 
 /** What holds GPU memory in this kernel. It is asked again after memory has been freed. */
-export function HoldersView({ kernel }: { kernel: KernelService }): React.JSX.Element {
+export function HoldersView({
+  kernel,
+  onRefresh
+}: {
+  kernel: KernelService;
+  /** For a view whose other figures must be read again too. */
+  onRefresh?: () => void;
+}): React.JSX.Element {
   const trans = useTrans();
-  const { value, error } = useAnswer(findHolders, kernel, kernel.status.freed);
+  const [refreshes, refresh] = useReducer((count: number) => count + 1, 0);
+  const subject = useMemo(() => ({ kernel, refreshes }), [kernel, refreshes]);
+  const { value, error } = useAnswer(findHolders, subject, kernel.status.freed);
+  const outdated = value && value.moment !== momentOf(kernel);
   return (
     <>
       <h4>{trans.__('Who holds it in this kernel')}</h4>
       {value ? (
-        <HolderList holders={value} />
+        <HolderList holders={value.holders} />
       ) : (
         <Unanswered error={error}>{trans.__('Waiting for the kernel…')}</Unanswered>
+      )}
+      {(outdated || error) && (
+        <p>
+          {outdated && trans.__('The kernel has run or restarted since this count.')}{' '}
+          <LinkButton onClick={onRefresh ?? refresh}>{trans.__('Count again')}</LinkButton>
+        </p>
       )}
     </>
   );

@@ -1,4 +1,5 @@
 import React from 'react';
+import '../../../style/memory.css';
 import { formatBytes } from '../../diagnosis/bytes.js';
 import { sharesOf, type MemoryFigures } from '../../diagnosis/memoryFigures.js';
 import { useTrans } from './scope.js';
@@ -28,6 +29,11 @@ export function MemoryBar({ figures }: { figures: MemoryFigures }): React.JSX.El
   const width = (size: number) => ({ width: `${Math.min(100, (100 * size) / whole)}%` });
   return (
     <figure className="jp-CudaTriage-memory" aria-label={trans.__('GPU memory at the failure')}>
+      <figcaption>
+        {figures.gpu === undefined
+          ? trans.__('The GPU at the moment of failure')
+          : trans.__('GPU %1 at the moment of failure', figures.gpu)}
+      </figcaption>
       <div className="jp-CudaTriage-bar">
         {card.map(({ name, size }) => (
           <span key={name} className={`jp-mod-${name}`} style={width(size)} />

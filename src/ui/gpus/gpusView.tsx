@@ -1,9 +1,9 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
-import React, { useState } from 'react';
+import React, { useMemo, useReducer } from 'react';
 import { formatBytes } from '../../diagnosis/bytes.js';
+import { cardRoles, ownersOf, type CardRole } from '../../model/gpuOwners.js';
 import { needsRestart } from '../../model/investigation.js';
-import type { Gpu, GpuProcess, GpuSurvey } from '../../protocol/gpuSurvey.js';
-import { act } from '../../service/actions.js';
+import type { Gpu, GpuSurvey } from '../../protocol/gpuSurvey.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { askGpus } from '../../service/questions.js';
 import type { Host } from '../../steps/host.js';
@@ -11,10 +11,11 @@ import { freeMemory } from '../../steps/repairs.js';
 import { onOneGpu, restartIn } from '../../steps/restarting.js';
 import { Button, LinkButton } from '../common/button.js';
 import { FreedNotice } from '../common/freedNotice.js';
-import { HoldersView, SizeRow } from '../common/holdersView.js';
+import { HoldersView } from '../common/holdersView.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { StepButton } from '../common/stepButton.js';
 import { Unanswered, useAnswer } from '../common/useAnswer.js';
+import { OwnerRow } from './ownerRow.js';
 
 type Reason = NonNullable<Gpu['unknown'] | GpuSurvey['unknown']>;
 
@@ -33,52 +34,20 @@ function whyUnknown(reason: Reason, trans: TranslationBundle): string {
 }
 
 async function survey({ kernel, host }: { kernel: KernelService; host: Host }): Promise<GpuSurvey> {
-  const { sessions } = host.app.serviceManager;
-  return (await Promise.all([askGpus(kernel), sessions.refreshRunning()]))[0];
+  // Without the server the last list of notebooks will do, and the survey reports the trouble.
+  const notebooks = host.app.serviceManager.sessions.refreshRunning().catch(() => undefined);
+  return (await Promise.all([askGpus(kernel), notebooks]))[0];
 }
 
-function ProcessRow({
-  process,
-  onEnded
-}: {
-  process: GpuProcess;
-  onEnded: () => void;
+function GpuView(props: {
+  gpu: Gpu;
+  role: CardRole | undefined;
+  canMoveHere: boolean;
+  refresh: () => void;
 }): React.JSX.Element {
-  const [{ app, trans, confirm }, { kernel }] = [useHost(), useDocument()];
-  const { sessions, kernels } = app.serviceManager;
-  const { pid, used, name, kernel: id } = process;
-  if (id === null || id === kernel?.id) {
-    return (
-      <SizeRow size={used}>
-        {id ? trans.__('This kernel') : trans.__('%1 (process %2)', name ?? '?', pid)}
-      </SizeRow>
-    );
-  }
-  const users = [...sessions.running()].filter(session => session.kernel?.id === id);
-  const owner = users.map(({ path }) => path).join(', ') || trans.__('A kernel with no notebook');
-  const shutDown = async () => {
-    const sure = await confirm({
-      title: trans.__('Shut down this kernel?'),
-      body: [trans.__('%1 loses its variables, and whatever it is running stops.', owner)],
-      choices: [{ label: trans.__('Shut down'), answer: true }],
-      cancelByDefault: true
-    });
-    if (sure && kernel) {
-      await act(kernel, () => (users[0] ? sessions.shutdown(users[0].id) : kernels.shutdown(id)));
-      onEnded();
-    }
-  };
-  return (
-    <SizeRow size={used}>
-      {owner} <LinkButton onClick={() => void shutDown()}>{trans.__('Shut down')}</LinkButton>
-    </SizeRow>
-  );
-}
-
-function GpuView(props: { gpu: Gpu; several: boolean; refresh: () => void }): React.JSX.Element {
   const [host, document] = [useHost(), useDocument()];
   const { trans } = host;
-  const { index, name, uuid, used, total, processes, unknown, mig } = props.gpu;
+  const { index, name, uuid, used, total, processes, unknown } = props.gpu;
   const assigned = document.kernel?.status.environment?.variables.CUDA_VISIBLE_DEVICES;
   // NVML and CUDA can number the cards differently, so the card is named by its UUID.
   const moveHere = () =>
@@ -96,6 +65,13 @@ function GpuView(props: { gpu: Gpu; several: boolean; refresh: () => void }): Re
   return (
     <>
       <h4>{trans.__('GPU %1: %2', index, name ?? '?')}</h4>
+      {props.role && (
+        <p className="jp-CudaTriage-fact jp-mod-good">
+          {props.role === 'in-use'
+            ? trans.__('This kernel is using this card.')
+            : trans.__('This kernel was given this card.')}
+        </p>
+      )}
       {used !== null && total !== null && (
         <label>
           {trans.__('%1 of %2 in use', formatBytes(used), formatBytes(total))}
@@ -103,12 +79,15 @@ function GpuView(props: { gpu: Gpu; several: boolean; refresh: () => void }): Re
         </label>
       )}
       {unknown && <Unanswered error={whyUnknown(unknown, trans)} />}
-      <ul className="jp-CudaTriage-sizes">
-        {processes.map(process => (
-          <ProcessRow key={process.pid} process={process} onEnded={props.refresh} />
+      <ul
+        className="jp-CudaTriage-sizes jp-CudaTriage-owners"
+        aria-label={trans.__('On GPU %1', index)}
+      >
+        {ownersOf(processes).map(owner => (
+          <OwnerRow key={owner.pid} owner={owner} onEnded={props.refresh} />
         ))}
       </ul>
-      {props.several && uuid && !mig && (
+      {props.canMoveHere && (
         <Button onClick={moveHere}>{trans.__('Restart on GPU %1', index)}</Button>
       )}
     </>
@@ -119,9 +98,18 @@ function GpuView(props: { gpu: Gpu; several: boolean; refresh: () => void }): Re
 export function GpusView({ kernel }: { kernel: KernelService }): React.JSX.Element {
   const host = useHost();
   const { trans } = host;
-  const [subject, setSubject] = useState({ kernel, host });
-  const refresh = () => setSubject({ kernel, host });
+  const [refreshes, refresh] = useReducer((count: number) => count + 1, 0);
+  const { freed, environment } = kernel.status;
+  const { process } = kernel.investigation;
+  // Freeing memory and a restart change the card's figures too.
+  const subject = useMemo(
+    () => ({ kernel, host, refreshes, freed, process }),
+    [kernel, host, refreshes, freed, process]
+  );
   const { value, error } = useAnswer(survey, subject);
+  const gpus = value?.gpus ?? [];
+  const roles = cardRoles(gpus, kernel.id, environment?.variables.CUDA_VISIBLE_DEVICES);
+  const isOnlyCard = (gpu: Gpu) => gpus.length === 1 || (roles.size === 1 && roles.has(gpu));
   const detail = value?.detail ? ` (${value.detail})` : '';
   const reason = value?.unknown ? whyUnknown(value.unknown, trans) + detail : error;
   return (
@@ -132,13 +120,19 @@ export function GpusView({ kernel }: { kernel: KernelService }): React.JSX.Eleme
       ) : (
         !value.gpus.length && <p>{trans.__('The driver lists no GPU.')}</p>
       )}
-      {value?.gpus.map((gpu, _, all) => (
-        <GpuView key={gpu.index} gpu={gpu} several={all.length > 1} refresh={refresh} />
+      {gpus.map(gpu => (
+        <GpuView
+          key={gpu.index}
+          gpu={gpu}
+          role={roles.get(gpu)}
+          canMoveHere={Boolean(gpu.uuid) && !gpu.mig && !isOnlyCard(gpu)}
+          refresh={refresh}
+        />
       ))}
       <p>
         <LinkButton onClick={refresh}>{trans.__('Refresh')}</LinkButton>
       </p>
-      <HoldersView kernel={kernel} />
+      <HoldersView key={refreshes} kernel={kernel} onRefresh={refresh} />
       {!needsRestart(kernel.investigation) && <StepButton step={freeMemory} />}
       <FreedNotice {...kernel.status} />
     </section>
