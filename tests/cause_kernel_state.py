@@ -52,7 +52,7 @@ def _describe(value, seen):
     if isinstance(value, (pd.DataFrame, pd.Series)):
         return value.to_csv()
     if isinstance(value, dict):
-        return [(repr(key), _describe(item, seen)) for key, item in value.items()]
+        return [(_describe(key, seen), _describe(item, seen)) for key, item in value.items()]
     if isinstance(value, (list, tuple)):
         return [_describe(item, seen) for item in value]
     if isinstance(value, datasets.Dataset):
