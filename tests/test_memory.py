@@ -1,6 +1,8 @@
 """Holders and "Free memory", in a real IPython shell, on the simulated GPU."""
 
+import io
 import os
+import sys
 
 import torch
 from IPython.core.interactiveshell import InteractiveShell
@@ -141,3 +143,37 @@ def test_gradients_and_graphs_are_seen_even_after_a_fault(tmp_path):
     rows = [(row["name"], row["bytes"], row["graph"]) for row in found["variables"]]
     assert rows == [("model", 800, False), ("loss", 4, True)]
     assert found["allocated"] == torch.cuda.memory_allocated() >= 3 * 512
+
+
+@in_own_process
+def test_a_layer_is_found_beside_many_strings_or_small_objects(tmp_path):
+    shell = start_shell(tmp_path)
+    run(
+        shell,
+        """
+class Pipeline:
+    def __init__(self, rows):
+        self.rows = rows
+        self.net = torch.nn.Sequential(torch.nn.Linear(10, 10, bias=False)).cuda()
+words = Pipeline([str(number) for number in range(100_000)])
+flat = [*words.rows, on_gpu(3)]""",
+    )
+    assert sizes() == {"words": 400, "flat": 12}
+    assert holders.largest()["complete"] is True
+    run(shell, "sentences = Pipeline([[word] for word in words.rows])")
+    assert sizes()["sentences"] == 400
+
+
+@in_own_process
+def test_freeing_drops_the_frames_that_the_debugger_has_kept(tmp_path):
+    shell = start_shell(tmp_path)
+    run(shell, "def fail():\n    own = on_gpu(2**20)\n    1 / 0\nfail()")
+    sys.stdin = io.StringIO("quit\n")
+    run(shell, "%debug", "[][0]")
+    assert holders.largest()["traceback"] == 4 * 2**20
+    assert leftovers.release()["allocated"] == 4 * 2**20
+
+    run(shell, "fail()")
+    sys.stdin = io.StringIO("!import sys; sys.seen = own.numel()\nquit\n")
+    run(shell, "%debug")
+    assert sys.seen == 2**20

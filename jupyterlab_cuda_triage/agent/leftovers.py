@@ -12,8 +12,9 @@ _LAST_ERROR = ("last_value", "last_exc", "last_traceback", "last_type")
 _RECENT = ("_", "__", "___")
 
 
-def last_error() -> list[Any]:
-    return [getattr(sys, name, None) for name in _LAST_ERROR]
+def last_error(shell: Any) -> list[Any]:
+    """After %debug, the debugger holds the frames of the error that it looked at."""
+    return [*(getattr(sys, name, None) for name in _LAST_ERROR), shell.InteractiveTB.pdb]
 
 
 def outputs(shell: Any) -> list[Any]:
@@ -35,6 +36,8 @@ def _forget_last_error(shell: Any) -> None:
     for name in _LAST_ERROR:
         vars(sys).pop(name, None)
     shell.InteractiveTB.tb = None
+    # IPython makes a new debugger when it next needs one.
+    shell.InteractiveTB.pdb = None
     shell.SyntaxTB.last_syntax_error = None
     shell.last_execution_result = None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import sys
+from types import GetSetDescriptorType, MemberDescriptorType
 from typing import Any, Iterator
 
 MAX_MODULES = 5000
@@ -16,12 +17,31 @@ def is_a(value: object, path: str) -> bool:
     return isinstance(kind, type) and issubclass(type(value), kind)
 
 
+def _of_class(kind: type, name: str) -> Any:
+    """What `type` itself says of a class. A metaclass could put code in the way of `kind.name`."""
+    return vars(type)[name].__get__(kind)
+
+
+def class_name(value: object) -> str:
+    return str(_of_class(type(value), "__name__"))
+
+
+def lineage(value: object) -> list[str]:
+    """The names of an instance's class and of its bases."""
+    return [_of_class(kind, "__name__") for kind in _of_class(type(value), "__mro__")]
+
+
+def class_bodies(value: object) -> list[Any]:
+    """What an instance's class defines, then what each of its bases does."""
+    return [_of_class(kind, "__dict__") for kind in _of_class(type(value), "__mro__")]
+
+
 def attributes(value: object) -> dict[str, Any]:
     """An instance's own dictionary, unless its class has put code in the way."""
-    for kind in type(value).__mro__:
-        descriptor = vars(kind).get("__dict__")
-        if type(descriptor).__name__ in ("getset_descriptor", "member_descriptor"):
-            found = descriptor.__get__(value)  # type: ignore[union-attr]
+    for body in class_bodies(value):
+        descriptor = body.get("__dict__")
+        if type(descriptor) is GetSetDescriptorType or type(descriptor) is MemberDescriptorType:
+            found = descriptor.__get__(value)
             return found if type(found) is dict else {}
     return {}
 
@@ -33,13 +53,46 @@ def tensor_property(tensor: Any, name: str) -> Any:
         return getattr(torch.Tensor, name).__get__(tensor)
 
 
-def module_tensors(module: Any) -> Iterator[Any]:
-    modules = [module]
-    for current in itertools.islice(modules, MAX_MODULES):
-        own = attributes(current)
-        for group in ("_parameters", "_buffers"):
-            yield from (t for t in own.get(group, {}).values() if is_a(t, "torch.Tensor"))
-        modules += [child for child in own.get("_modules", {}).values() if child is not None]
+def device_of(tensor: Any) -> str:
+    return str(tensor_property(tensor, "device"))
+
+
+def shape_of(tensor: Any) -> list[int] | None:
+    """None for a nested or a lazy tensor. Asking a jagged one's sizes for a number would raise."""
+    try:
+        sizes = list(tensor_property(tensor, "shape"))
+    except RuntimeError:
+        return None
+    return sizes if all(type(size) is int for size in sizes) else None
+
+
+def registered(module: Any, group: str) -> dict[str, Any]:
+    """A module's own `_parameters`, `_buffers` or `_modules`."""
+    found = attributes(module).get(group)
+    if not issubclass(type(found), dict):
+        return {}
+    return {name: value for name, value in dict.items(found) if value is not None}  # type: ignore[arg-type]
+
+
+def submodules(module: Any) -> Iterator[tuple[str, Any]]:
+    """The module and those inside it, outermost first, each with a path such as ".blocks[0]"."""
+    found, seen = [("", module)], {id(module)}
+    for path, current in itertools.islice(found, MAX_MODULES):
+        yield path, current
+        for name, child in registered(current, "_modules").items():
+            if id(child) not in seen:
+                seen.add(id(child))
+                is_key = not name.isidentifier() or is_a(current, "torch.nn.ModuleDict")
+                step = f"[{name}]" if name.isdigit() else f"[{name!r}]" if is_key else f".{name}"
+                found.append((path + step, child))
+
+
+def module_tensors(
+    module: Any, groups: tuple[str, ...] = ("_parameters", "_buffers")
+) -> Iterator[Any]:
+    for _, current in submodules(module):
+        for group in groups:
+            yield from (t for t in registered(current, group).values() if is_a(t, "torch.Tensor"))
 
 
 def storage_of(tensor: Any) -> tuple[int, int]:
