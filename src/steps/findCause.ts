@@ -1,6 +1,6 @@
 // The search of the kernel's own data, and what follows once it has named the cause.
 import { translatable } from '../diagnosis/phrase.js';
-import { isSearchable, suggestsBadValue } from '../model/cause/offer.js';
+import { hasPyTorch, isSearchable, suggestsBadValue } from '../model/cause/offer.js';
 import { ranIn } from '../model/history.js';
 import { searchForCause } from '../service/causeSearch.js';
 import { isCauseConfirmed, mustRestartForFix } from './situation.js';
@@ -13,11 +13,9 @@ export const findCause: Step = {
     translatable('Runs your dataset and step code on the CPU, in a copy of the kernel.')
   ],
   due(situation) {
-    const { incident, status, search, replay, ranClean } = situation;
+    const { incident, search, replay, ranClean } = situation;
     const possible =
-      isSearchable(situation, incident) &&
-      suggestsBadValue(incident) &&
-      (status.environment?.frameworks.includes('torch') ?? true);
+      isSearchable(situation, incident) && suggestsBadValue(incident) && hasPyTorch(situation);
     const open = search?.state !== 'done' && !isCauseConfirmed(situation) && !ranClean;
     // A line that a replay has just found comes first.
     return possible && open && (replay ? 'then' : 'first');

@@ -5,7 +5,7 @@ import type { KernelState } from '../state.js';
 
 /** These libraries are often the first to notice that a bad value has broken CUDA. */
 const HIDE_BAD_VALUES = ['cublas', 'cudnn'];
-const USES_PYTORCH = /torch|transformers|lightning|fastai/;
+const IMPORTS_PYTORCH = /^(?:import|from) .{0,200}?(?:torch|transformers|lightning|fastai)/m;
 
 export function suggestsBadValue({ findings: [{ family, action }] }: Incident): boolean {
   return family === 'device-assert' || (action === 'locate' && HIDE_BAD_VALUES.includes(family));
@@ -28,13 +28,11 @@ export function isSearchable(state: KernelState, incident: Incident): boolean {
   );
 }
 
-/** Whether the running process may hold a model and data to check before a run. */
-function hasDataToCheck(state: KernelState): boolean {
-  const { investigation, status } = state;
+/** The kernel's own word comes only after the first paint, so the cells that it ran count too. */
+export function hasPyTorch({ investigation, status }: KernelState): boolean {
   return (
-    canFork(state) &&
-    (Boolean(status.environment?.frameworks.includes('torch')) ||
-      ranIn(investigation, investigation.process).some(({ source }) => USES_PYTORCH.test(source)))
+    Boolean(status.environment?.frameworks.includes('torch')) ||
+    ranIn(investigation, investigation.process).some(({ source }) => IMPORTS_PYTORCH.test(source))
   );
 }
 
@@ -46,5 +44,5 @@ export function isCheckOnOffer(state: KernelState, incident: Incident | null): b
   const { searching, check } = state.status;
   const fits = !incident || (suggestsBadValue(incident) && !incident.findings[0].subprocess);
   // The command begins a check in any kernel, and its result must be seen.
-  return Boolean(searching ?? check) || (fits && hasDataToCheck(state));
+  return Boolean(searching ?? check) || (fits && canFork(state) && hasPyTorch(state));
 }

@@ -8,7 +8,6 @@ import { MAX_COPIED_CHARACTERS } from '../../model/storedForm.js';
 import { compare } from '../../model/verdict.js';
 import { attemptsOn } from '../../model/tried.js';
 import { proposedSteps } from '../../steps/catalogue.js';
-import { findCause } from '../../steps/findCause.js';
 import { findLine } from '../../steps/replays.js';
 import { InvestigationStore } from '../store.js';
 import storedV1 from './stored-v1.json' with { type: 'json' };
@@ -29,9 +28,9 @@ it('opens version 1 whole', () => {
   const state = storeWith(JSON.stringify(storedV1)).load('kernel');
   expect(state).toMatchObject(storedV1);
   expect(attemptsOn(state, state.incident!)[0]!.replay!.log!.tail).toBe('last words');
-  expect(
-    proposedSteps({ investigation: state, status: NOT_ASKED }, state.incident!).slice(0, 2)
-  ).toEqual([findCause, findLine]);
+  expect(proposedSteps({ investigation: state, status: NOT_ASKED }, state.incident!)[0]).toBe(
+    findLine
+  );
 });
 
 it.each(['{', 'null', '[]', '{"version": 1, "history": 3}'])('starts afresh from %s', text => {

@@ -13,9 +13,7 @@ const JAX = 'RESOURCE_EXHAUSTED: Out of memory while trying to allocate 40000000
 
 const withServer = () =>
   new Story().send({ type: 'launch-read', launch: { ...WITHOUT_SERVER, supported: true } });
-const unsearched = (raises = ASSERT, source = 'step()') => withServer().run(source, { raises });
-/** The ladder begins once a search has cleared the data. */
-const failed = (raises?: string, source?: string) => searched(unsearched(raises, source), CLEAN);
+const failed = (raises = ASSERT, source = 'step()') => withServer().run(source, { raises });
 const proposed = (story: Story) =>
   proposedSteps(story.kernel, story.incident).map(({ label }) => label);
 
@@ -52,20 +50,21 @@ describe('Find the cause', () => {
   const CUBLAS = 'CUDA error: CUBLAS_STATUS_NOT_INITIALIZED when calling `cublasCreate(handle)`';
   const ILLEGAL = 'CUDA error: an illegal memory access was encountered';
   const [FIND, FIX] = ['Find the cause', 'Make the fix, then run the cells again.'];
+  const unsearched = (raises = ASSERT) => failed(raises, 'import torch\nstep()');
   const LADDER = ['Find the real line', RESTART];
 
   it.each([ASSERT, CUBLAS, 'cuDNN error: CUDNN_STATUS_EXECUTION_FAILED'])(
     'leads for %s, with the real line and the restart under it',
     raises => {
       expect(proposed(unsearched(raises))).toEqual([FIND, ...LADDER]);
-      expect(proposed(unsearched(raises).reads({ frameworks: ['torch'] }))[0]).toBe(FIND);
+      expect(proposed(failed(raises).reads({ frameworks: ['torch'] }))[0]).toBe(FIND);
     }
   );
 
   it.each<[string, Story]>([
     ['an illegal access', unsearched(ILLEGAL)],
     ['a process that has ended', unsearched().restart()],
-    ['a kernel without PyTorch', unsearched().reads({ frameworks: ['jax'] })],
+    ['a kernel without PyTorch', failed().reads({ frameworks: ['jax'] })],
     ['Windows', unsearched().reads({ frameworks: ['torch'], windows: true })],
     ['another language', unsearched().reads({ frameworks: ['torch'] }, 'not-python')],
     ['clean data', searched(unsearched(), CLEAN)],
@@ -98,6 +97,11 @@ describe('Find the cause', () => {
     expect(proposed(searched(story, FOUND))).toEqual([FIX, 'Go to the line']);
   });
 
+  it('is not proposed again for the incident that a replay ends in', () => {
+    const story = replayed(searched(unsearched(), CLEAN), 'Find the real line');
+    expect(proposed(story)).toEqual(['Replay on the CPU']);
+  });
+
   it('comes before a second replay, which would lose the data again', () => {
     expect(proposed(replayed(unsearched(), 'Find the real line'))).toEqual([
       FIND,
@@ -127,7 +131,7 @@ describe('the ladder', () => {
   });
 
   it('passes over what needs the server where there is none', () => {
-    expect(climb(searched(new Story().run('step()', { raises: ASSERT }), CLEAN))).toEqual([
+    expect(climb(new Story().run('step()', { raises: ASSERT }))).toEqual([
       'Find the real line',
       'Replay on the CPU',
       'Copy report',

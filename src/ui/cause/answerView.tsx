@@ -7,6 +7,8 @@ import { SnippetView } from '../common/snippet.js';
 import { CulpritFacts } from './culpritFacts.js';
 import { Histogram } from './histogram.js';
 import { MadeAt } from './madeAt.js';
+// The stylesheet loads with these views, and so adds nothing to start-up.
+import '../../../style/cause.css';
 
 function Evidence({ answer }: { answer: Answer }): React.JSX.Element {
   const trans = useTrans();

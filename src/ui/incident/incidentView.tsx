@@ -2,11 +2,13 @@ import React from 'react';
 import { shortageText } from '../../diagnosis/shortageText.js';
 import { answerOf, searchOf } from '../../model/cause/answer.js';
 import { isSearchable } from '../../model/cause/offer.js';
+import { outcomeOf } from '../../model/cause/outcome.js';
 import { guardPhrases, guardResultOf } from '../../model/guardText.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
 import { explanationOf, translatedPhrase } from '../../model/translated.js';
 import { attemptsOn } from '../../model/tried.js';
 import { findCause } from '../../steps/findCause.js';
+import { findLine } from '../../steps/replays.js';
 import { mustRestartForFix, situationOf } from '../../steps/situation.js';
 import type { Step } from '../../steps/step.js';
 import { dismiss } from '../../service/inspect.js';
@@ -49,6 +51,7 @@ export function IncidentView({
       : report && { ...report, toReopen: undefined };
   const live = kernel && liveIncident(kernel.investigation) === incident;
   const [answer, search] = [answerOf(incident), searchOf(incident)];
+  const cleared = search && outcomeOf(search) === 'clean';
   const searching = kernel?.status.searching?.incident === incident.id;
   const headline = <Prose text={incident.findings[0].headline} />;
   const symptom = (
@@ -75,6 +78,9 @@ export function IncidentView({
       </h3>
       {answer ? <AnswerBody answer={answer} /> : symptom}
       <SearchOutcome search={searching ? null : search} />
+      {cleared && !searching && steps[0] === findLine && (
+        <p>{trans.__('The fault may arise only while the code runs, which a replay can show.')}</p>
+      )}
       {kernel && mustRestartForFix(situationOf(kernel, incident)) && (
         <p>{trans.__('Make the fix in your cells, then restart.')}</p>
       )}
