@@ -1,5 +1,5 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
-import React, { useMemo, useReducer } from 'react';
+import React, { useMemo, useReducer, useState } from 'react';
 import { formatBytes } from '../../diagnosis/bytes.js';
 import { cardRoles, ownersOf, type CardRole } from '../../model/gpuOwners.js';
 import { needsRestart } from '../../model/investigation.js';
@@ -99,12 +99,19 @@ export function GpusView({ kernel }: { kernel: KernelService }): React.JSX.Eleme
   const host = useHost();
   const { trans } = host;
   const [refreshes, refresh] = useReducer((count: number) => count + 1, 0);
-  const { freed, environment } = kernel.status;
+  const { freeing, environment } = kernel.status;
+  // Freeing memory changes the cards' figures too, even where PyTorch has nothing to count.
+  const [wasFreeing, setWasFreeing] = useState(freeing);
+  if (freeing !== wasFreeing) {
+    setWasFreeing(freeing);
+    if (!freeing) {
+      refresh();
+    }
+  }
   const { process } = kernel.investigation;
-  // Freeing memory and a restart change the card's figures too.
   const subject = useMemo(
-    () => ({ kernel, host, refreshes, freed, process }),
-    [kernel, host, refreshes, freed, process]
+    () => ({ kernel, host, refreshes, process }),
+    [kernel, host, refreshes, process]
   );
   const { value, error } = useAnswer(survey, subject);
   const gpus = value?.gpus ?? [];
