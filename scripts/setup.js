@@ -30,6 +30,14 @@ export function run(program, ...args) {
   }
 }
 
+/** Like `run`, but other programs can run until it is awaited. @param {string} program @param {string[]} args */
+export async function runBeside(program, ...args) {
+  const [status] = await once(spawn(program, args, { cwd: root, stdio: 'inherit' }), 'exit');
+  if (status !== 0) {
+    fail(`Failed: ${[program, ...args].join(' ')}`);
+  }
+}
+
 /** Runs a script of an installed npm package. @param {string} script @param {string[]} args */
 export function runTool(script, ...args) {
   run(process.execPath, path.join(root, 'node_modules', script), ...args);
@@ -73,14 +81,7 @@ async function installRequirements() {
   // JupyterLab runs scripts of its own from here, and they are no ES modules.
   fs.writeFileSync(path.join(venv, 'package.json'), '{"type": "commonjs"}');
   console.log('Installing JupyterLab and PyTorch in .venv. That takes some minutes.');
-  const pip = spawn(python, [...PIP_INSTALL, '-r', 'requirements-dev.txt'], {
-    cwd: root,
-    stdio: 'inherit'
-  });
-  const [status] = await once(pip, 'exit');
-  if (status !== 0) {
-    fail('Failed: pip install -r requirements-dev.txt');
-  }
+  await runBeside(python, ...PIP_INSTALL, '-r', 'requirements-dev.txt');
   // Its tabular half needs neither spaCy nor torchvision, which would replace the pinned PyTorch.
   run(python, ...PIP_INSTALL, '--no-deps', 'fastai==2.8.12');
 }
