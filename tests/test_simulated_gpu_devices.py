@@ -9,6 +9,7 @@ import sys
 
 import numpy
 import pytest
+import simulated_gpu
 import torch
 import torch.nn.functional as F
 from simulated_process import in_own_process
@@ -224,3 +225,16 @@ def test_a_checkpoint_names_the_gpu(tmp_path):
     plain = [sys.executable, "-c", "import torch; torch.load('a.pt')"]
     error = subprocess.run(plain, cwd=tmp_path, capture_output=True, text=True).stderr
     assert "Attempting to deserialize object on a CUDA device" in error
+
+
+@in_own_process
+def test_a_second_gpu_is_a_device_of_its_own():
+    simulated_gpu.install(count=2)
+    first, second = torch.ones(2, device="cuda"), torch.ones(2, device="cuda:1")
+    assert (torch.cuda.device_count(), second.get_device()) == (2, 1)
+    assert str((first.to(second.device) + second).device) == "cuda:1"
+    assert str((first + second.cuda()).device) == "cuda:0"
+    with pytest.raises(RuntimeError, match="two devices, cuda:0 and cuda:1!"):
+        first + second
+    with pytest.raises(RuntimeError, match="invalid device ordinal"):
+        first.to("cuda:2")

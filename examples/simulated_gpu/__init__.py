@@ -16,10 +16,11 @@ from .allocator import allocator
 _installed = False
 
 
-def install(capacity: int | None = None) -> None:
+def install(capacity: int | None = None, count: int | None = None) -> None:
     """Make "cuda" mean the simulated GPU, in this thread and in those that start later.
 
-    `capacity` is its memory in bytes, 8 GiB at first. A later call may change it.
+    `capacity` is its memory in bytes, 8 GiB at first. `count` is how many GPUs there are, and
+    they all share that memory. A later call may change either.
     """
     global _installed
     if not _installed:
@@ -33,6 +34,8 @@ def install(capacity: int | None = None) -> None:
         os.environ.setdefault("USE_HUB_KERNELS", "NO")
     if capacity is not None:
         allocator.capacity = capacity
+    if count is not None:
+        context.state.count = count
     kernels.enter_this_thread()
 
 

@@ -52,6 +52,8 @@ class Block:
 
     def __init__(self, owner: _Allocator, segment: _Segment | None, requested: int) -> None:
         self.requested = requested
+        # The number of the GPU that it is on.
+        self.index = 0
         self._share = (segment, _round_up(requested, 512))
         self._returned = owner.returned
 

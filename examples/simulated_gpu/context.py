@@ -17,6 +17,7 @@ _ASYNC_HINT = (
 
 @dataclass
 class _State:
+    count: int = 1
     started: bool = False
     blocking: bool = False
     # This process is a fork of one that had started CUDA.
@@ -59,7 +60,7 @@ def start() -> None:
 
 def select(index: int | None) -> None:
     start()
-    if index is not None and index > 0:
+    if index is not None and index >= state.count:
         hint = "GPU device may be out of range, do you have enough GPUs?\n"
         raise _error(101, f"invalid device ordinal\n{hint}")
 

@@ -14,7 +14,7 @@ from .patching import assign
 
 
 def _device_count() -> int:
-    return 0 if context.is_hidden() else 1
+    return 0 if context.is_hidden() else context.state.count
 
 
 def _current_device() -> int:

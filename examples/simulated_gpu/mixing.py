@@ -29,11 +29,15 @@ class Operand(NamedTuple):
     name: str
     tensor: torch.Tensor
     is_written: bool
-    on_gpu: bool
+    gpu: torch.device | None
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.gpu is not None
 
     @property
     def device(self) -> str:
-        return "cuda:0" if self.on_gpu else "cpu"
+        return str(self.gpu or "cpu")
 
 
 def _may_stay(operation: str, operand: Operand) -> bool:
@@ -44,15 +48,17 @@ def _may_stay(operation: str, operand: Operand) -> bool:
 def _message(func: Any, first: Operand, odd: Operand) -> str:
     name = func.overloadpacket.__name__
     if name in INDEXING and odd.name == "indices":
-        return "indices should be either on cpu or on the same device as the indexed tensor (cpu)"
-    if name == "convolution":
+        where = f"the indexed tensor ({first.device})"
+        return f"indices should be either on cpu or on the same device as {where}"
+    if name == "convolution" and first.on_gpu != odd.on_gpu:
         types = f"Input type ({type_name(first.tensor)}) and {odd.name} type"
         mkldnn = f" or input should be a MKLDNN tensor and {odd.name} is a dense tensor"
         ending = "" if first.on_gpu else mkldnn
         return f"{types} ({type_name(odd.tensor)}) should be the same{ending}"
     is_elementwise = torch.Tag.pointwise in func.tags or name.startswith("_foreach_")
     if is_elementwise or name in _ELEMENTWISE or name in INDEXING:
-        return f"{_EXPECTED} found at least two devices, cuda:0 and cpu!"
+        one, other = (first, odd) if first.on_gpu else (odd, first)
+        return f"{_EXPECTED} found at least two devices, {one.device} and {other.device}!"
     argument = odd.name
     if name == "embedding":
         name, argument = "index_select", "index"
@@ -68,5 +74,5 @@ def check(func: Any, operands: list[Operand]) -> None:
     name = func.overloadpacket.__name__
     first, *others = (operand for operand in operands if not _may_stay(name, operand))
     for operand in others:
-        if operand.on_gpu != first.on_gpu:
+        if operand.gpu != first.gpu:
             raise RuntimeError(_message(func, first, operand))

@@ -16,7 +16,7 @@ import torch
 from . import assertions, context, mixing
 from .allocator import Block, allocator
 from .mixing import Operand
-from .placement import CPU, is_on_gpu, mark_of, pin, put_on_gpu, set_mark
+from .placement import CPU, gpu_of, mark_of, pin, put_on_gpu, set_mark
 
 # These change how a tensor looks at its storage, and launch nothing.
 _HOST_ONLY = {"set_", "_unsafe_view", "is_same_size", "is_set_to"}
@@ -37,13 +37,13 @@ def _named(func: Any, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _operands(func: Any, named: dict[str, Any], call: object) -> list[Operand]:
+def _operands(func: Any, named: dict[str, Any], call: object, index: int) -> list[Operand]:
     operands = []
     for argument in func._schema.arguments:
         for tensor in _tensors(named.get(argument.name)):
             if mark_of(tensor) == call:
-                put_on_gpu(tensor)
-            operands.append(Operand(argument.name, tensor, argument.is_write, is_on_gpu(tensor)))
+                put_on_gpu(tensor, index)
+            operands.append(Operand(argument.name, tensor, argument.is_write, gpu_of(tensor)))
     return operands
 
 
@@ -66,10 +66,10 @@ def _check_room(named: dict[str, Any]) -> None:
         allocator.allocate(math.prod(named["size"]) * dtype.itemsize)
 
 
-def _launch(func: Any, args: Any, kwargs: dict[str, Any], call: object) -> Any:
+def _launch(func: Any, args: Any, kwargs: dict[str, Any], call: object, index: int) -> Any:
     context.check()
     name, named = func.overloadpacket.__name__, _named(func, args, kwargs)
-    operands = _operands(func, named, call)
+    operands = _operands(func, named, call, index)
     if name in mixing.COPIES:
         if not named.get("non_blocking") and any(
             not operand.on_gpu and (operand.is_written or name != "fill_") for operand in operands
@@ -92,7 +92,7 @@ def _launch(func: Any, args: Any, kwargs: dict[str, Any], call: object) -> Any:
         # The batch sizes of a packed sequence stay on the CPU.
         made = result[0] if name == "_pack_padded_sequence" else result
         for tensor in _tensors(made):
-            put_on_gpu(tensor)
+            put_on_gpu(tensor, index)
         return result
     allocator.empty_cache()
     raise allocator.shortage(int(refused[1]))
@@ -105,7 +105,7 @@ def run(func: Any, args: Any, kwargs: dict[str, Any], call: object) -> Any:
     device = kwargs.get("device")
     if device is not None and device.type == "cuda":
         context.select(device.index)
-        return _launch(func, args, {**kwargs, "device": CPU}, call)
+        return _launch(func, args, {**kwargs, "device": CPU}, call, device.index or 0)
     if kwargs.get("pin_memory"):
         result = func(*args, **{**kwargs, "pin_memory": False})
         pin(result)
@@ -117,8 +117,8 @@ def run(func: Any, args: Any, kwargs: dict[str, Any], call: object) -> Any:
 
     inputs = [tensor for value in (*args, *kwargs.values()) for tensor in _tensors(value)]
     marks = list(map(mark_of, inputs))
-    if any(isinstance(mark, Block) for mark in marks):
-        return _launch(func, args, kwargs, call)
+    if block := next((mark for mark in marks if isinstance(mark, Block)), None):
+        return _launch(func, args, kwargs, call, block.index)
     result = func(*args, **kwargs)
     is_temporary = call in marks if inputs else is_implied
     if is_temporary and all(mark == call or not t.dim() for t, mark in zip(inputs, marks)):

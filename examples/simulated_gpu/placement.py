@@ -46,13 +46,20 @@ def is_on_gpu(value: Any) -> bool:
     return isinstance(mark_of(value), Block)
 
 
-def put_on_gpu(value: Any) -> None:
+def gpu_of(value: Any) -> torch.device | None:
+    mark = mark_of(value)
+    return torch.device("cuda", mark.index) if isinstance(mark, Block) else None
+
+
+def put_on_gpu(value: Any, index: int | None = None) -> None:
     """Charges for the storage, again if it has been resized."""
     storage = _storage(value)
     if storage is not None and _STORAGE.device.__get__(storage) == CPU:
         block = getattr(storage, _MARK, None)
         if not isinstance(block, Block) or block.requested != storage.nbytes():
-            setattr(storage, _MARK, allocator.allocate(storage.nbytes()))
+            block = allocator.allocate(storage.nbytes())
+            block.index = index or 0
+            setattr(storage, _MARK, block)
 
 
 def pin(value: Any) -> None:

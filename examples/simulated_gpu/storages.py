@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from .patching import assign
-from .placement import GPU
+from .placement import gpu_of
 from .tensors import answer_on_gpu, read_back
 from .transfers import move
 
@@ -22,7 +22,7 @@ def _to(storage: Any, *, device: Any, non_blocking: bool = False) -> Any:
 
 def install() -> None:
     write_file = torch.UntypedStorage._write_file
-    answer_on_gpu(torch.UntypedStorage, "device", GPU)
+    answer_on_gpu(torch.UntypedStorage, "device", gpu_of)
     assign(
         torch.UntypedStorage,
         to=_to,

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
 from . import context
 from .patching import assign, replaces
-from .placement import CPU, GPU, PINNED, is_on_gpu, mark_of, pin, type_name
+from .placement import CPU, PINNED, gpu_of, is_on_gpu, mark_of, pin, type_name
 
 
-def answer_on_gpu(owner: type, name: str, answer: object) -> None:
+def answer_on_gpu(owner: type, name: str, answer: Callable[[Any], object]) -> None:
     """Gives a property of tensors or storages another value for those on the GPU."""
     plain = getattr(owner, name)
-    read = property(lambda value: answer if is_on_gpu(value) else plain.__get__(value))
+    read = property(lambda value: answer(value) if is_on_gpu(value) else plain.__get__(value))
     setattr(owner, name, read)
 
 
@@ -50,7 +50,7 @@ def _group_by_device(plain: Any, lists: list[list[Any]], with_indices: bool = Fa
     groups: dict[Any, Any] = {}
     for (real, dtype), (_, indices) in plain(lists, True).items():
         for index in indices:
-            device = GPU if real == CPU and is_on_gpu(lists[0][index]) else real
+            device = (real == CPU and gpu_of(lists[0][index])) or real
             members, places = groups.setdefault((device, dtype), ([[] for _ in lists], []))
             for member, tensors in zip(members, lists):
                 member += tensors[index : index + 1]
@@ -60,9 +60,12 @@ def _group_by_device(plain: Any, lists: list[list[Any]], with_indices: bool = Fa
 
 
 def install() -> None:
-    for name, answer in (("device", GPU), ("is_cuda", True), ("is_cpu", False)):
-        answer_on_gpu(torch.Tensor, name, answer)
-    replaces(torch.Tensor, "get_device")(lambda plain, t: 0 if is_on_gpu(t) else plain(t))
+    answer_on_gpu(torch.Tensor, "device", gpu_of)
+    answer_on_gpu(torch.Tensor, "is_cuda", lambda _: True)
+    answer_on_gpu(torch.Tensor, "is_cpu", lambda _: False)
+    replaces(torch.Tensor, "get_device")(
+        lambda plain, t: gpu.index if (gpu := gpu_of(t)) else plain(t)
+    )
     replaces(torch.Tensor, "tolist")(read_back)
     replaces(torch.Tensor, "numpy")(_numpy)
     replaces(torch.Tensor, "pin_memory")(_pin_memory)

@@ -24,7 +24,7 @@ def _copy(tensor: Any, device: torch.device, non_blocking: bool, options: dict[s
     with torch._C._DisableTorchDispatch():
         copy = _plain_to(tensor, CPU, copy=True, **options)
     if device.type == "cuda":
-        put_on_gpu(copy)
+        put_on_gpu(copy, device.index)
     return copy
 
 
@@ -49,7 +49,8 @@ def move(
     device = source if device is None else as_device(device)
     if device.type == "cuda":
         context.select(device.index)
-    if {source.type, device.type} != {"cpu", "cuda"}:
+    is_other_gpu = source.type == device.type == "cuda" and source.index != (device.index or 0)
+    if {source.type, device.type} != {"cpu", "cuda"} and not is_other_gpu:
         real = CPU if device.type == "cuda" else device
         return _plain_to(tensor, real, copy=copy, **options)
     if tensor.requires_grad and torch.is_grad_enabled():
@@ -114,7 +115,7 @@ def _new_tensor(plain: Any, tensor: Any, data: Any, *, device: Any = None, **res
 
 def _new(plain: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
     made = plain(tensor, *args, **kwargs)
-    return move(made, GPU) if is_on_gpu(tensor) else made
+    return move(made, tensor.device) if is_on_gpu(tensor) else made
 
 
 def install() -> None:
