@@ -13,7 +13,7 @@ test('the example: panel, one click, run again, true line', async ({ lab }) => {
   await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();
   await expect(lab.panel).toContainText('CUDA is unusable until the kernel restarts.');
   await expect(lab.panel).toContainText('This line cannot be trusted');
-  await expect(lab.button('cell 6, line 2')).toBeVisible();
+  await expect(lab.button('cell 5, line 8')).toBeVisible();
   await lab.expectBlocking('off');
   expect(JSON.stringify((await lab.cells())[1]!.outputs)).toContain('SIMULATED GPU');
   await expect(lab.button(RESTART)).toBeInViewport({ ratio: 1 });
@@ -25,8 +25,10 @@ test('the example: panel, one click, run again, true line', async ({ lab }) => {
 
   await lab.runAll();
   await expect(lab.panel).toContainText('Blocking mode was on, so this line can be trusted.');
-  await lab.button('cell 5, line 2').first().click();
-  await expect.poll(() => lab.selection()).toEqual([4, 'loss = criterion(logits, labels)']);
+  await lab.button('cell 5, line 4').first().click();
+  await expect
+    .poll(() => lab.selection())
+    .toEqual([4, '    loss = criterion(logits, y.to("cuda"))']);
 
   await lab.command('docmanager:save');
   const saved = JSON.parse(fs.readFileSync(file, 'utf8'));
@@ -34,7 +36,7 @@ test('the example: panel, one click, run again, true line', async ({ lab }) => {
   expect(saved.cells[4].outputs.at(-1).ename).toBe('AcceleratorError');
   expect(saved.cells.map(essence)).toEqual(JSON.parse(original).cells.map(essence));
   expect(Object.keys(saved.metadata).sort()).toEqual(['kernelspec', 'language_info']);
-  expect(JSON.stringify(saved)).not.toMatch(/cuda.triage(?! panel)|outside the class range/i);
+  expect(JSON.stringify(saved)).not.toMatch(/cuda.triage|outside the class range/i);
 });
 
 test('real PyTorch without a GPU: blocking mode is not the fix', async ({ lab }) => {
