@@ -42,7 +42,7 @@ def _redirect_calls(torch: Any) -> None:
     CpuMode().__enter__()
 
 
-def _redirect_generator(torch: Any) -> None:
+def redirect_generator(torch: Any) -> None:
     plain = torch.Generator
 
     class AnyGenerator(type(plain)):  # type: ignore[misc]
@@ -80,7 +80,7 @@ def _for_the_notebook(plain: Callable[..., Any], answer: Callable[[], Any]) -> C
     return call
 
 
-def _redirect_cuda_module(torch: Any) -> None:
+def redirect_cuda_module(torch: Any) -> None:
     cuda = torch.cuda
     name = "CPU, standing in for the GPU"
     card = types.SimpleNamespace(
@@ -121,8 +121,8 @@ def _class_for_the_notebook(plain: type, answer: Callable[[], Any]) -> type:
 
 def _redirect(torch: Any) -> None:
     _redirect_calls(torch)
-    _redirect_generator(torch)
-    _redirect_cuda_module(torch)
+    redirect_generator(torch)
+    redirect_cuda_module(torch)
     # Checkpoints name the GPU that they were saved from. A low number goes before CUDA's handler.
     torch.serialization.register_package(
         1, lambda _: None, lambda storage, where: storage if where.startswith("cuda") else None

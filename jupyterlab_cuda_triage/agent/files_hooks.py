@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator
 from .files_claims import Claims
 from .files_state import resolved
 
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
 SQLITE_SUFFIXES = ("-wal", "-shm", "-journal")
 
 
@@ -111,13 +111,13 @@ class Hooks:
         self.change(*(path for path in paths if path and not os.path.isdir(path)), in_place=True)
 
     def _open(self, name: Any, _: Any, flags: int) -> None:
-        if flags & _WRITING and not isinstance(name, int):
+        if flags & WRITING and not isinstance(name, int):
             self.opening(name, flags)
 
     def opening(self, name: Any, flags: int, folder: int | None = None) -> None:
         if flags & os.O_EXCL:
             self._create(name, folder)
-        elif flags & _WRITING:
+        elif flags & WRITING:
             self.write(path_of(name, folder))
 
     def _create(self, name: Any, folder: int | None) -> None:

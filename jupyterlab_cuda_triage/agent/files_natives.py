@@ -14,7 +14,7 @@ from .files_hooks import Hooks, path_of
 
 _SAFETENSORS = {"serialize_file": (1, "filename")}
 # By module: a function, with the position and the name of its path.
-_WRITERS: dict[str, dict[str, tuple[int, str]]] = {
+WRITERS: dict[str, dict[str, tuple[int, str]]] = {
     "torch": {
         "serialization._open_zipfile_writer": (0, "name_or_buffer"),
         "_C.ScriptModule.save": (1, "filename"),
@@ -90,7 +90,7 @@ class Natives:
         wrapper = self._patches.wrap(os, "open", self._open)
         if supported:
             os.supports_dir_fd.add(wrapper)
-        for name in _WRITERS.keys() & sys.modules.keys():
+        for name in WRITERS.keys() & sys.modules.keys():
             self._wrap(name, sys.modules[name])
         sys.meta_path.insert(0, self)
 
@@ -106,7 +106,7 @@ class Natives:
             return original(path, flags, *rest, **options)
 
     def find_spec(self, name: str, *args: Any) -> importlib.machinery.ModuleSpec | None:
-        if name not in _WRITERS or name in self._finding:
+        if name not in WRITERS or name in self._finding:
             return None
         self._finding.add(name)
         try:
@@ -126,7 +126,7 @@ class Natives:
         return spec  # type: ignore[no-any-return]
 
     def _wrap(self, name: str, module: ModuleType) -> None:
-        for dotted, (position, keyword) in _WRITERS[name].items():
+        for dotted, (position, keyword) in WRITERS[name].items():
             *owners, attribute = dotted.split(".")
             # Another version of the library may not have it.
             with contextlib.suppress(AttributeError, TypeError):

@@ -40,7 +40,7 @@ _OPERATIONS: dict[str, Check] = {
 _FAST_PATHS = ("TransformerEncoder", "TransformerEncoderLayer", "MultiheadAttention")
 
 
-def _checks_by_function(torch: Any) -> dict[Any, Check]:
+def checks_by_function(torch: Any) -> dict[Any, Check]:
     checks = {getattr(torch.nn.functional, name): check for name, check in _FUNCTIONAL.items()}
     for names, check in _OPERATIONS.items():
         for owner in (torch, torch.Tensor):
@@ -96,7 +96,7 @@ class _Guards:
         # PyTorch 1 has no stack of function modes.
         if not self.enabled or not hasattr(torch._C, "_len_torch_function_stack"):
             return
-        checks = _checks_by_function(torch)
+        checks = checks_by_function(torch)
         compiler = getattr(torch, "compiler", None)
         is_compiling = getattr(compiler, "is_compiling", None) or torch._utils.is_compiling
         subscript, is_plain = index_checks.subscript, index_checks.is_plain_subscript

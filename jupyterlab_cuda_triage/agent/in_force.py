@@ -10,3 +10,7 @@ armed: set[str] = set()
 assignment: dict[str, Any] | None = None
 # The latest replay. It keeps the code of the version that began it.
 replay: Any = None
+# The latest search for a cause, which keeps its code too.
+search: Any = None
+# The first exceptions of a broken context, whose frames a search reads.
+faults: list[BaseException] = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any, Iterator
 
-from .suspects import Suspect
+from .suspects import Bounds, Suspect
 
 
 def _span(low: int, high: int) -> str:
@@ -42,7 +42,8 @@ def labels(
     wide = target.long()
     bad = ((wide < 0) | (wide >= classes)) & (wide != ignore_index)
     limit = f"the model has {classes} classes ({_span(0, classes - 1)})"
-    yield Suspect("target", target, bad, limit, fix, "class-label", IndexError)
+    bounds = Bounds(0, classes - 1, ignore_index)
+    yield Suspect("target", target, bad, limit, fix, "class-label", IndexError, bounds)
 
 
 def _ids(ids: Any, weight: Any, error: type[Exception]) -> Iterator[Suspect]:
@@ -59,7 +60,8 @@ def _ids(ids: Any, weight: Any, error: type[Exception]) -> Iterator[Suspect]:
 
     if _is_index(ids):
         limit = f"the table has {rows} rows ({_span(0, rows - 1)})"
-        yield Suspect("input", ids, (ids < 0) | (ids >= rows), limit, fix, "index-range", error)
+        bad = (ids < 0) | (ids >= rows)
+        yield Suspect("input", ids, bad, limit, fix, "index-range", error, Bounds(0, rows - 1))
 
 
 def embedding(input: Any, weight: Any, *_: Any, **__: Any) -> Iterator[Suspect]:
@@ -100,9 +102,8 @@ def _along(
     if _is_index(index):
         low = -size if wraps else 0
         limit = f"{what} has size {size} ({_span(low, size - 1)})"
-        yield Suspect(
-            "index", index, (index < low) | (index >= size), limit, fix, "index-range", error
-        )
+        bad = (index < low) | (index >= size)
+        yield Suspect("index", index, bad, limit, fix, "index-range", error, Bounds(low, size - 1))
 
 
 def _by_dimension(wraps: bool, error: type[Exception]) -> Any:
@@ -133,7 +134,8 @@ def one_hot(input: Any, num_classes: int = -1) -> Iterator[Suspect]:
             else "a class cannot be negative"
         )
         fix = "Count classes from 0, mask padding first, or raise num_classes."
-        yield Suspect("input", input, bad, limit, lambda _: fix, "index-range")
+        bounds = Bounds(0, num_classes - 1) if counted else None
+        yield Suspect("input", input, bad, limit, lambda _: fix, "index-range", bounds=bounds)
 
 
 _PLAIN_INDEX = (int, slice, type(None), type(...))

@@ -9,7 +9,7 @@ import traceback
 from types import FrameType
 from typing import Any
 
-from . import hooks
+from . import hooks, in_force
 
 MAX_CHAIN = 4
 # Of a deeper stack, the outermost and the innermost frames are kept, and the user's last ones.
@@ -23,6 +23,7 @@ FORWARD_STACK = "cuda_triage_forward"
 
 _PRINTED_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (\S+)$', re.MULTILINE)
 _NEXT_IN_CHAIN = re.compile(r"^(?:During handling of the|The above exception was)", re.MULTILINE)
+_FAULT = re.compile("device-side assert|illegal memory access|_STATUS_EXECUTION_FAILED")
 _LIBRARY = re.compile(r"(?:site|dist)-packages|[\\/]lib[\\/]python\d")
 
 
@@ -47,6 +48,28 @@ def chain(first_line: str) -> list[BaseException]:
     if not isinstance(error, BaseException) or not _text(error).startswith(first_line[:200]):
         return []
     return links(error)
+
+
+def remember(first_line: str) -> None:
+    """Keeps a fault's frames for Find the cause, since the user's next error would drop them."""
+    found = chain(first_line)
+    # The frames of any other error would hold GPU memory that can still be used.
+    if found and any(_FAULT.search(_text(link)) for link in found):
+        in_force.faults = [*in_force.faults, found[0]][:MAX_CHAIN]
+
+
+def recall(first_line: str, count: int) -> BaseException | None:
+    """The exception of this execution, if it is the last one or was remembered."""
+    for error in [*in_force.faults, *chain(first_line)[:1]]:
+        frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+        counts = (_frame(frame.f_code.co_filename, 0, "")["count"] for frame in frames)
+        if _text(error).startswith(first_line[:200]) and next(filter(None, counts), count) == count:
+            return error
+    return None
+
+
+def is_library(file: str) -> bool:
+    return bool(_LIBRARY.search(file))
 
 
 def _is_plumbing(frame: FrameType) -> bool:
@@ -76,7 +99,7 @@ def _frame(file: str, line: int | None, function: str) -> dict[str, Any]:
 
 def _bounded(stack: list[tuple[str, int, str]]) -> list[dict[str, Any]]:
     outer, rest = stack[:OUTER_FRAMES], stack[OUTER_FRAMES:]
-    users = [frame for frame in rest[:-INNER_FRAMES] if not _LIBRARY.search(frame[0])]
+    users = [frame for frame in rest[:-INNER_FRAMES] if not is_library(frame[0])]
     return [_frame(*frame) for frame in (*outer, *users[-USER_FRAMES:], *rest[-INNER_FRAMES:])]
 
 

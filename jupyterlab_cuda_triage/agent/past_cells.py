@@ -44,7 +44,7 @@ def _counts_of(error: BaseException, sources: dict[int, str]) -> list[int]:
     return []
 
 
-def _sources(shell: Any) -> dict[int, str]:
+def sources(shell: Any) -> dict[int, str]:
     listed = shell.history_manager.input_hist_raw
     if len(listed) == shell.execution_count:
         return {count: source for count, source in enumerate(listed) if count}
@@ -91,10 +91,10 @@ def _printed(history: Any, count: int) -> list[dict[str, Any]]:
 
 def read() -> dict[str, Any]:
     shell = hooks.ipython()
-    sources = _sources(shell)
-    errors, unsure = _errors(shell, sources)
+    texts = sources(shell)
+    errors, unsure = _errors(shell, texts)
     cells = []
-    for count, source in list(sources.items())[-MAX_CELLS:]:
+    for count, source in list(texts.items())[-MAX_CELLS:]:
         is_recent = count >= shell.execution_count - CELLS_WITH_TEXT
         outputs = _printed(shell.history_manager, count) if is_recent else []
         if count in errors:

@@ -13,6 +13,14 @@ PREFIX = "CUDA Triage guard"
 GUARDED_ON_CPU = "cuda_triage_on_cpu"
 
 
+class Bounds(NamedTuple):
+    """The values that an operation takes. Both ends are included."""
+
+    low: int
+    high: int
+    ignored: int | None = None
+
+
 class Suspect(NamedTuple):
     argument: str
     values: Any
@@ -25,6 +33,8 @@ class Suspect(NamedTuple):
     cause: str
     # What CPU PyTorch raises. A class of our own could not be unpickled from a loader's worker.
     error: type[Exception] = RuntimeError
+    # None where a range does not describe what is valid.
+    bounds: Bounds | None = None
 
 
 def _users_name(tensor: Any) -> str | None:

@@ -22,6 +22,8 @@ def take_over(former: dict[str, Any]) -> None:
         (set(record.armed), record.assignment) if record else _of_unversioned(former)
     )
     in_force.replay = getattr(record, "replay", None)
+    in_force.search = getattr(record, "search", None)
+    in_force.faults = getattr(record, "faults", [])
     # The CPU run cannot be undone, so it keeps its old code until the kernel restarts.
     if "guards" in in_force.armed:
         former["guards"].disarm()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Callable, Iterator
 
-from .suspects import Suspect
+from .suspects import Bounds, Suspect
 
 _NOT_FINITE = "Find where it first appears: suspect float16, the learning rate, or the data."
 
@@ -18,7 +18,8 @@ def _unit_range(
 
     if values.is_floating_point():
         bad = ~((values >= 0) & (values <= 1))
-        yield Suspect(argument, values, bad, "it must lie between 0 and 1", explain, cause)
+        limit = "it must lie between 0 and 1"
+        yield Suspect(argument, values, bad, limit, explain, cause, bounds=Bounds(0, 1))
 
 
 def binary_cross_entropy(input: Any, target: Any, *_: Any, **__: Any) -> Iterator[Suspect]:

@@ -1,9 +1,34 @@
 import allocator from '../../jupyterlab_cuda_triage/agent/allocator.py';
 import anomaly from '../../jupyterlab_cuda_triage/agent/anomaly.py';
+import cause from '../../jupyterlab_cuda_triage/agent/cause.py';
+import cause_calls from '../../jupyterlab_cuda_triage/agent/cause_calls.py';
+import cause_check from '../../jupyterlab_cuda_triage/agent/cause_check.py';
+import cause_code from '../../jupyterlab_cuda_triage/agent/cause_code.py';
+import cause_columns from '../../jupyterlab_cuda_triage/agent/cause_columns.py';
+import cause_fields from '../../jupyterlab_cuda_triage/agent/cause_fields.py';
+import cause_findings from '../../jupyterlab_cuda_triage/agent/cause_findings.py';
+import cause_fixes from '../../jupyterlab_cuda_triage/agent/cause_fixes.py';
+import cause_isolation from '../../jupyterlab_cuda_triage/agent/cause_isolation.py';
+import cause_judge from '../../jupyterlab_cuda_triage/agent/cause_judge.py';
+import cause_links from '../../jupyterlab_cuda_triage/agent/cause_links.py';
+import cause_loaders from '../../jupyterlab_cuda_triage/agent/cause_loaders.py';
+import cause_names from '../../jupyterlab_cuda_triage/agent/cause_names.py';
+import cause_origins from '../../jupyterlab_cuda_triage/agent/cause_origins.py';
+import cause_report from '../../jupyterlab_cuda_triage/agent/cause_report.py';
+import cause_rows from '../../jupyterlab_cuda_triage/agent/cause_rows.py';
+import cause_scope from '../../jupyterlab_cuda_triage/agent/cause_scope.py';
+import cause_search from '../../jupyterlab_cuda_triage/agent/cause_search.py';
+import cause_site from '../../jupyterlab_cuda_triage/agent/cause_site.py';
+import cause_sweep from '../../jupyterlab_cuda_triage/agent/cause_sweep.py';
+import cause_trainers from '../../jupyterlab_cuda_triage/agent/cause_trainers.py';
+import cause_variables from '../../jupyterlab_cuda_triage/agent/cause_variables.py';
+import cause_walk from '../../jupyterlab_cuda_triage/agent/cause_walk.py';
+import cause_wording from '../../jupyterlab_cuda_triage/agent/cause_wording.py';
 import cpu_run from '../../jupyterlab_cuda_triage/agent/cpu_run.py';
 import device_probe from '../../jupyterlab_cuda_triage/agent/device_probe.py';
 import entry from '../../jupyterlab_cuda_triage/agent/entry.py';
 import environment from '../../jupyterlab_cuda_triage/agent/environment.py';
+import explanations from '../../jupyterlab_cuda_triage/agent/explanations.py';
 import files from '../../jupyterlab_cuda_triage/agent/files.py';
 import files_authors from '../../jupyterlab_cuda_triage/agent/files_authors.py';
 import files_children from '../../jupyterlab_cuda_triage/agent/files_children.py';
@@ -43,6 +68,15 @@ import last_error from '../../jupyterlab_cuda_triage/agent/last_error.py';
 import leftovers from '../../jupyterlab_cuda_triage/agent/leftovers.py';
 import libraries from '../../jupyterlab_cuda_triage/agent/libraries.py';
 import metadata from '../../jupyterlab_cuda_triage/agent/metadata.py';
+import mismatch from '../../jupyterlab_cuda_triage/agent/mismatch.py';
+import mismatch_arguments from '../../jupyterlab_cuda_triage/agent/mismatch_arguments.py';
+import mismatch_attributes from '../../jupyterlab_cuda_triage/agent/mismatch_attributes.py';
+import mismatch_fixes from '../../jupyterlab_cuda_triage/agent/mismatch_fixes.py';
+import mismatch_gpus from '../../jupyterlab_cuda_triage/agent/mismatch_gpus.py';
+import mismatch_modules from '../../jupyterlab_cuda_triage/agent/mismatch_modules.py';
+import mismatch_operands from '../../jupyterlab_cuda_triage/agent/mismatch_operands.py';
+import mismatch_tensors from '../../jupyterlab_cuda_triage/agent/mismatch_tensors.py';
+import mismatch_trail from '../../jupyterlab_cuda_triage/agent/mismatch_trail.py';
 import own_client from '../../jupyterlab_cuda_triage/agent/own_client.py';
 import own_threads from '../../jupyterlab_cuda_triage/agent/own_threads.py';
 import past_cells from '../../jupyterlab_cuda_triage/agent/past_cells.py';
@@ -50,10 +84,31 @@ import records from '../../jupyterlab_cuda_triage/agent/records.py';
 import replay from '../../jupyterlab_cuda_triage/agent/replay.py';
 import replay_record from '../../jupyterlab_cuda_triage/agent/replay_record.py';
 import replay_run from '../../jupyterlab_cuda_triage/agent/replay_run.py';
+import scene from '../../jupyterlab_cuda_triage/agent/scene.py';
+import scene_bindings from '../../jupyterlab_cuda_triage/agent/scene_bindings.py';
+import scene_source from '../../jupyterlab_cuda_triage/agent/scene_source.py';
+import scene_stop from '../../jupyterlab_cuda_triage/agent/scene_stop.py';
+import scene_values from '../../jupyterlab_cuda_triage/agent/scene_values.py';
+import scene_wording from '../../jupyterlab_cuda_triage/agent/scene_wording.py';
 import setup_facts from '../../jupyterlab_cuda_triage/agent/setup_facts.py';
+import shadow from '../../jupyterlab_cuda_triage/agent/shadow.py';
+import shadow_patches from '../../jupyterlab_cuda_triage/agent/shadow_patches.py';
+import shadow_tensors from '../../jupyterlab_cuda_triage/agent/shadow_tensors.py';
+import shadow_trace from '../../jupyterlab_cuda_triage/agent/shadow_trace.py';
+import shortage from '../../jupyterlab_cuda_triage/agent/shortage.py';
+import shortage_copies from '../../jupyterlab_cuda_triage/agent/shortage_copies.py';
+import shortage_figures from '../../jupyterlab_cuda_triage/agent/shortage_figures.py';
+import shortage_graphs from '../../jupyterlab_cuda_triage/agent/shortage_graphs.py';
+import shortage_growth from '../../jupyterlab_cuda_triage/agent/shortage_growth.py';
+import shortage_kept from '../../jupyterlab_cuda_triage/agent/shortage_kept.py';
+import shortage_ledger from '../../jupyterlab_cuda_triage/agent/shortage_ledger.py';
+import shortage_phase from '../../jupyterlab_cuda_triage/agent/shortage_phase.py';
+import shortage_step from '../../jupyterlab_cuda_triage/agent/shortage_step.py';
+import shortage_weights from '../../jupyterlab_cuda_triage/agent/shortage_weights.py';
 import snapshot from '../../jupyterlab_cuda_triage/agent/snapshot.py';
 import step_outcome from '../../jupyterlab_cuda_triage/agent/step_outcome.py';
 import suspects from '../../jupyterlab_cuda_triage/agent/suspects.py';
+import tensor_walk from '../../jupyterlab_cuda_triage/agent/tensor_walk.py';
 import upgrade from '../../jupyterlab_cuda_triage/agent/upgrade.py';
 import value_checks from '../../jupyterlab_cuda_triage/agent/value_checks.py';
 import versions from '../../jupyterlab_cuda_triage/agent/versions.py';
@@ -62,10 +117,35 @@ import versions from '../../jupyterlab_cuda_triage/agent/versions.py';
 export const SOURCES = {
   allocator,
   anomaly,
+  cause,
+  cause_calls,
+  cause_check,
+  cause_code,
+  cause_columns,
+  cause_fields,
+  cause_findings,
+  cause_fixes,
+  cause_isolation,
+  cause_judge,
+  cause_links,
+  cause_loaders,
+  cause_names,
+  cause_origins,
+  cause_report,
+  cause_rows,
+  cause_scope,
+  cause_search,
+  cause_site,
+  cause_sweep,
+  cause_trainers,
+  cause_variables,
+  cause_walk,
+  cause_wording,
   cpu_run,
   device_probe,
   entry,
   environment,
+  explanations,
   files,
   files_authors,
   files_children,
@@ -105,6 +185,15 @@ export const SOURCES = {
   leftovers,
   libraries,
   metadata,
+  mismatch,
+  mismatch_arguments,
+  mismatch_attributes,
+  mismatch_fixes,
+  mismatch_gpus,
+  mismatch_modules,
+  mismatch_operands,
+  mismatch_tensors,
+  mismatch_trail,
   own_client,
   own_threads,
   past_cells,
@@ -112,10 +201,31 @@ export const SOURCES = {
   replay,
   replay_record,
   replay_run,
+  scene,
+  scene_bindings,
+  scene_source,
+  scene_stop,
+  scene_values,
+  scene_wording,
   setup_facts,
+  shadow,
+  shadow_patches,
+  shadow_tensors,
+  shadow_trace,
+  shortage,
+  shortage_copies,
+  shortage_figures,
+  shortage_graphs,
+  shortage_growth,
+  shortage_kept,
+  shortage_ledger,
+  shortage_phase,
+  shortage_step,
+  shortage_weights,
   snapshot,
   step_outcome,
   suspects,
+  tensor_walk,
   upgrade,
   value_checks,
   versions

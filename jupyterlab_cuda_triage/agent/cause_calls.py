@@ -1,0 +1,140 @@
+"""Tells what a statement does with models, from the live objects that it names."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import inspect
+import sys
+from typing import Any, Callable, Iterator
+
+from . import cause_code
+from .cause_fields import is_dataset
+from .cause_scope import Scope
+from .metadata import is_a
+
+_CHECKED = {"cross_entropy", "nll_loss", "binary_cross_entropy", "one_hot", "embedding", "gather"}
+_CHECKED |= {"scatter", "scatter_", "index_select", "take", "backward"}
+_RUNS_MODEL = {"forward", "generate", "encode"}
+_MOVES = {"to", "cuda", "cpu", "eval", "train", "half", "float", "requires_grad_"}
+_EQUIPMENT = ("torch.nn.Module", "torch.utils.data.DataLoader")
+
+
+def _reachable(statement: ast.AST, scope: Scope) -> Iterator[tuple[ast.Call, Any]]:
+    """Its calls and those of the user's functions that it calls, each with its callee if known."""
+    pending = [(call, scope.peek(call.func)) for call in cause_code.calls(statement)]
+    seen = set()
+    for call, callee in pending:
+        yield call, callee
+        function = cause_code.users_function(callee)
+        if function and function not in seen:
+            seen.add(function)
+            for inner in cause_code.body_of(function.__code__):
+                for each in cause_code.calls(inner):
+                    name = cause_code.last_name(each.func)
+                    is_plain = isinstance(each.func, ast.Name)
+                    owner = type(getattr(callee, "__self__", None))
+                    found = (
+                        function.__globals__.get(name) if is_plain else getattr(owner, name, None)
+                    )
+                    pending.append((each, found))
+
+
+def _is_model(value: object) -> bool:
+    return is_a(value, "torch.nn.Module") or is_a(value, "transformers.pipelines.base.Pipeline")
+
+
+def is_step(statement: ast.stmt, scope: Scope) -> bool:
+    """Whether it may run a model, a loss, or a look-up on the GPU."""
+    for call, callee in _reachable(statement, scope):
+        name = cause_code.last_name(call.func)
+        is_method = is_a(getattr(callee, "__self__", None), "torch.nn.Module")
+        is_users = cause_code.users_function(callee)
+        if (
+            name in _CHECKED
+            or _is_model(callee)
+            or (is_method and (is_users or name in _RUNS_MODEL))
+        ):
+            return True
+    for call in cause_code.calls(statement):
+        given = [*call.args, *(keyword.value for keyword in call.keywords)]
+        takes_model = any(
+            _is_model(scope.peek(each)) for each in given if isinstance(each, ast.Name)
+        )
+        # As in `nn.CrossEntropyLoss()(logits, y)`.
+        is_made = isinstance(call.func, ast.Call) and cause_code.last_name(call.func.func).endswith(
+            "Loss"
+        )
+        if is_made or (takes_model and cause_code.users_function(scope.peek(call.func))):
+            return True
+    tables = (node.value for node in cause_code.nodes(statement) if isinstance(node, ast.Subscript))
+    values = map(scope.peek, tables)
+    return any(is_a(value, "torch.Tensor") and value.is_cuda for value in values)
+
+
+def may_use_model(loop: ast.stmt, scope: Scope) -> bool:
+    """A loop that only prepares data has no site, and its header is not worth running."""
+    has_calls_into = any(
+        cause_code.users_function(callee) or cause_code.last_name(call.func) in ("fit", "train")
+        for call, callee in _reachable(loop, scope)
+    )
+    return has_calls_into or is_step(loop, scope)
+
+
+def trains(statement: ast.stmt, scope: Scope) -> bool:
+    return any(
+        cause_code.last_name(call.func) == "backward" for call, _ in _reachable(statement, scope)
+    )
+
+
+def _is_equipment(value: object) -> bool:
+    return is_dataset(value) or any(is_a(value, kind) for kind in _EQUIPMENT)
+
+
+def sets_up(statement: ast.stmt, scope: Scope) -> bool:
+    """It made a model or a loader that the kernel still has."""
+    values = [scope.space.now.get(name) for name in cause_code.written(statement)]
+    is_made = any(_is_equipment(each) or is_a(each, "torch.optim.Optimizer") for each in values)
+    return isinstance(statement, ast.Assign) and is_made and not trains(statement, scope)
+
+
+def is_outdated(statements: list[ast.stmt], scope: Scope) -> bool:
+    """A model or a loader that it used has since been replaced with another."""
+    for name in cause_code.needed(statements):
+        later = scope.changed_since(name)
+        called = (
+            {cause_code.last_name(each.func) for each in cause_code.calls(later)}
+            if later
+            else {"to"}
+        )
+        if not (called and called <= _MOVES) and _is_equipment(scope.space.now.get(name)):
+            return True
+    return False
+
+
+def title(statement: ast.stmt) -> str:
+    if isinstance(statement, ast.For) and hasattr(ast, "unparse"):
+        return f"the loop over `{sys.modules['ast'].unparse(statement.iter)[:60]}`"
+    return f"the code at line {statement.lineno}"
+
+
+def arguments(call: ast.Call, callee: Any, scope: Scope) -> dict[str, Callable[[], dict[str, Any]]]:
+    """For each parameter, a way to get what this call gives it. None is evaluated yet."""
+
+    def make(name: str, given: Any) -> dict[str, Any]:
+        return {name: scope.evaluate(given) if isinstance(given, ast.expr) else given}
+
+    function = inspect.unwrap(getattr(callee, "__func__", callee))
+    first = [callee.__self__] if inspect.ismethod(callee) else []
+    named: dict[str, Any] = {each.arg: each.value for each in call.keywords if each.arg}
+    for each in call.keywords:
+        named.update({} if each.arg else scope.peek(each.value) or {})
+    listed: list[Any] = []
+    for item in call.args:
+        listed += (scope.peek(item.value) or []) if isinstance(item, ast.Starred) else [item]
+    try:
+        bound = inspect.signature(function).bind_partial(*first, *listed, **named)
+    except TypeError:
+        return {}
+    bound.apply_defaults()
+    return {name: functools.partial(make, name, given) for name, given in bound.arguments.items()}

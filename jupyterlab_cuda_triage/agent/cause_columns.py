@@ -1,0 +1,192 @@
+"""Finds the arrays behind a dataset, so that its rows need not be read one at a time."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from typing import Any, Iterator, NamedTuple, Sequence
+
+from . import cause_code
+from .cause_fields import Field, as_tensor, fields_of_each, follow, is_array
+from .cause_findings import Block
+from .cause_links import Link
+from .cause_loaders import Source
+from .cause_scope import Remade
+from .metadata import attributes, is_a
+
+_VALUES_AT_ONCE = 2**18
+_WIDEST_TABLE = 512
+_CONVERSIONS = {"tensor", "as_tensor", "from_numpy", "array", "asarray", "int", "float", "long"}
+_CONVERSIONS |= {"LongTensor", "FloatTensor", "Tensor", "to_numpy", "astype", "to", "item", "items"}
+_CONVERSIONS |= {"tolist", "clone", "detach", "copy", "dict", "squeeze", "unsqueeze"}
+_COMPUTES = (ast.BinOp, ast.If, ast.Try, ast.IfExp, ast.Compare, ast.AugAssign, *cause_code.LOOPS)
+
+
+class Column(NamedTuple):
+    # An array, a list, a DataFrame or an Arrow dataset, and the column's name or number in it.
+    holder: Any
+    key: Any = None
+
+    def read(self, rows: Sequence[int]) -> Block:
+        chosen: Any = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
+        if is_a(self.holder, "datasets.Dataset"):
+            return _arrow_block(self.holder, self.key, rows)
+        if is_a(self.holder, "pandas.DataFrame"):
+            return Block(Field((), self.holder[self.key]).numbers(chosen))
+        numbers = Field((), self.holder).numbers(chosen)
+        return Block(numbers if self.key is None else numbers[..., self.key])
+
+
+def _arrow_block(dataset: Any, name: str, rows: Sequence[int]) -> Block:
+    def part(column: Any, wanted: Any) -> Any:
+        if isinstance(wanted, range):
+            return column.slice(wanted.start, len(wanted)).combine_chunks()
+        first = int(min(wanted))
+        near = column.slice(first, int(max(wanted)) - first + 1)
+        if hasattr(near.type, "value_type"):
+            # `take` would join all the pieces of a long column first.
+            return dataset.data.fast_gather(list(map(int, wanted))).column(name).combine_chunks()
+        return near.take(sys.modules["numpy"].asarray(wanted) - first).combine_chunks()
+
+    if dataset._indices is not None:
+        rows = part(dataset._indices.column(0), rows).to_numpy()
+    array, ends = part(dataset.data.column(name), rows), None
+    if hasattr(array.type, "value_type"):
+        compute = sys.modules["pyarrow.compute"]
+        lengths = as_tensor(compute.list_value_length(array).fill_null(0).to_numpy())
+        array, ends = array.flatten(), lengths.cumsum(0)
+    return Block(as_tensor(array.to_numpy(zero_copy_only=False)), ends)
+
+
+def _candidates(dataset: Any) -> Iterator[Column]:
+    if is_a(dataset, "datasets.Dataset"):
+        for column in dataset.data.schema:
+            kind = str(getattr(column.type, "value_type", column.type))
+            if kind.startswith(("int", "uint", "float", "double")):
+                yield Column(dataset, column.name)
+        return
+    method = cause_code.users_function(type(dataset).__getitem__)
+    named = method.__code__.co_names if method else ()
+    held = {name: method.__globals__[name] for name in named if name in method.__globals__}
+    own = [Field((), dataset)] if is_array(dataset) else fields_of_each(attributes(dataset))
+    for field in [*own, *fields_of_each(held)]:
+        if len(field.value) == len(dataset):
+            yield from _columns_of(field)
+
+
+def _columns_of(field: Field) -> Iterator[Column]:
+    if is_a(field.value, "datasets.Dataset"):
+        yield from _candidates(field.value)
+    elif field.headings:
+        yield from (Column(field.value, heading) for heading in field.headings)
+    elif field.is_numeric or _is_table(field.value):
+        yield Column(field.value)
+        shape = field.numbers(slice(1)).shape
+        if len(shape) == 2 and 1 < shape[1] <= _WIDEST_TABLE:
+            yield from (Column(field.value, at) for at in range(shape[1]))
+
+
+def _is_table(value: Any) -> bool:
+    """A list of lists of numbers, all of one length, as a tokenizer pads them."""
+    is_nested = isinstance(value, list) and isinstance(value[0], list) and bool(value[0])
+    return is_nested and Field((), value[0]).is_numeric and len(set(map(len, value))) == 1
+
+
+def chunks(rows: Sequence[int], values_in_a_row: int) -> Iterator[Sequence[int]]:
+    size = max(_VALUES_AT_ONCE // max(values_in_a_row, 4), 1)
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def _is_equal(one: Any, other: Any) -> bool:
+    one, other = one.flatten().double(), other.flatten().double()
+    return one.shape == other.shape and bool(one.isclose(other, 1e-7, 0, equal_nan=True).all())
+
+
+def origin(column: Column, remade: dict[int, Remade]) -> Column:
+    """For a copy of data that was on the GPU, the variable that it was made from, if one is equal."""
+    made, size = remade.get(id(column.holder)), len(column.holder)
+    for field in fields_of_each(made.inputs) if made else ():
+        is_other = len(field.value) == size and field.value is not column.holder
+        for other in _columns_of(field) if is_other else ():
+            parts = chunks(range(size), column.read(range(1)).values.numel())
+            if all(_is_equal(column.read(rows).values, other.read(rows).values) for rows in parts):
+                return origin(other, remade)
+    return column
+
+
+class Matcher:
+    """A column is the source of a field if the two are equal in every row that was tried."""
+
+    def __init__(self, source: Source, rows: list[int]) -> None:
+        self._source, self._rows = source, rows
+        self._batches = [source.collate([sample]) for sample in source.read(rows)]
+        self._known = [(each, each.read(rows).values) for each in _candidates(source.dataset)]
+
+    def _one_of(self, path: tuple[Any, ...], at: int | None) -> Column | None:
+        def numbers(batch: Any) -> Any:
+            whole = Field((), follow(batch, path)).numbers()
+            return (whole if at is None else whole[..., at]).flatten()
+
+        seen = sys.modules["torch"].cat(list(map(numbers, self._batches)))
+        found = [column for column, values in self._known if _is_equal(values, seen)]
+        # Of a column and a corrected copy of it, only a row in which they differ can tell.
+        while len(found) > 1:
+            row = self._first_difference(found[0], found[1], len(seen) // len(self._rows))
+            if row is None:
+                del found[1]
+                continue
+            real = numbers(self._source.collate(self._source.read([row])))
+            found = [each for each in found if _is_equal(each.read([row]).values, real)]
+        return found[0] if found else None
+
+    def _first_difference(self, one: Column, other: Column, width: int) -> int | None:
+        for rows in chunks(self._source.rows, width):
+            while not _is_equal(one.read(rows).values, other.read(rows).values):
+                if len(rows) == 1:
+                    return int(rows[0])
+                half = rows[: len(rows) // 2]
+                rows = (
+                    rows[len(half) :]
+                    if _is_equal(one.read(half).values, other.read(half).values)
+                    else half
+                )
+        return None
+
+    def columns(self, link: Link) -> list[Column]:
+        """All that feed a link, or none if any is unknown."""
+        if whole := self._one_of(link.path, link.column):
+            return [whole]
+        shape = Field((), follow(self._batches[0], link.path)).numbers().shape
+        is_table = link.column is None and link.length_of is None and len(shape) == 2
+        each = [
+            self._one_of(link.path, at)
+            for at in range(shape[1] if is_table and shape[1] <= _WIDEST_TABLE else 0)
+        ]
+        return list(filter(None, each)) if all(each) else []
+
+
+def _only_converts(function: Any) -> bool:
+    body = cause_code.body_of(function.__code__)
+    # PyTorch's tutorial begins with `if torch.is_tensor(idx)`, which changes no value.
+    kept = [each for each in body if "is_tensor" not in ast.dump(getattr(each, "test", ast.Pass()))]
+    return bool(kept) and not any(
+        isinstance(node, _COMPUTES)
+        or (isinstance(node, ast.Call) and cause_code.last_name(node.func) not in _CONVERSIONS)
+        for statement in kept
+        for node in cause_code.nodes(statement)
+    )
+
+
+def is_plain(source: Source) -> bool:
+    """Whether each row is surely what the arrays hold, so that no row needs to be read."""
+    dataset, collator = source.dataset, source.collator
+    maker = getattr(collator, "__module__", None) or ""
+    if not maker.startswith(("torch.utils.data", "transformers.")):
+        return False
+    if is_a(dataset, "datasets.Dataset"):
+        return bool(dataset._format_type != "custom")
+    method = type(dataset).__getitem__
+    if is_array(dataset) or method is sys.modules["torch"].utils.data.TensorDataset.__getitem__:
+        return True
+    own = cause_code.users_function(method)
+    return bool(own) and not hasattr(dataset, "__getitems__") and _only_converts(own)

@@ -1,0 +1,121 @@
+"""Gathers what the checks find, weighs it against the failure, and tells the kernel."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, Callable, Iterator
+
+from . import cause_wording
+from .cause_findings import Coverage, Finding
+from .cause_names import Names
+from .cause_scope import Namespace
+from .cause_site import NOT_REACHED, Site
+from .shadow_trace import Sighting
+
+_NEWS_SECONDS = 0.2
+_MOST_CULPRITS = 5
+_ASSERTED_BY = {
+    "class-label": ("label",),
+    "index-range": ("id", "index"),
+    "bce-range": ("probability", "not-finite"),
+    "bad-probabilities": ("probability", "not-finite"),
+}
+
+
+class Report:
+    def __init__(self, failure: Any, notebook: Namespace, publish: Callable[[Any], None]) -> None:
+        self._failure, self._notebook, self._publish = failure, notebook, publish
+        self._checked: dict[int, tuple[Coverage, Site, Names]] = {}
+        self._logits: list[dict[str, Any]] = []
+        self._gaps: list[str] = []
+        self._told_at = 0.0
+
+    def gap(self, sentence: str) -> None:
+        self._gaps += [] if sentence in self._gaps else [sentence]
+
+    def logits(self, sighting: Sighting, names: Names) -> None:
+        if not self._failure or self._failure["cause"] in (None, "bce-range"):
+            self._logits = [cause_wording.logits(sighting, names)]
+
+    def progress(self, site: Site, names: Names, coverage: Coverage) -> None:
+        self._checked[id(coverage)] = (coverage, site, names)
+        if time.monotonic() - self._told_at > _NEWS_SECONDS:
+            self.tell("running")
+
+    def _doubt(self, finding: Finding, coverage: Coverage, site: Site) -> str | None:
+        kind, cause = finding.sighting.limit.kind, (self._failure or {}).get("cause")
+        if any(map(self._notebook.is_redrawn, (coverage.data, coverage.subset, finding.holder))):
+            return "The data on the GPU is lost. It was made again with other random numbers, so rows may differ."
+        if site.is_guess:
+            return "No code shows that this data goes to this model."
+        if not self._failure:
+            return None
+        if cause and kind not in _ASSERTED_BY.get(cause, ()):
+            return "The GPU's own message points to another kind of value."
+        if kind == "not-finite" and not cause:
+            return "A NaN fails on the GPU only where it reaches a loss or a draw that checks it."
+        return (
+            "The failure came from other code than this." if site.standing == NOT_REACHED else None
+        )
+
+    def _found(self) -> Iterator[tuple[Finding, Coverage, Names, str | None]]:
+        for coverage, site, names in self._checked.values():
+            for finding in coverage.findings:
+                if finding.arrived is not None:
+                    yield (
+                        finding,
+                        coverage,
+                        names,
+                        finding.doubt or self._doubt(finding, coverage, site),
+                    )
+
+    @property
+    def has_cause(self) -> bool:
+        return any(not doubt for *_, doubt in self._found())
+
+    def _culprits(self) -> list[dict[str, Any]]:
+        def rank(each: tuple[Finding, Coverage, Names, str | None]) -> tuple[bool, ...]:
+            sighting = each[0].sighting
+            return (
+                bool(each[3]),
+                sighting.limit.kind == "not-finite",
+                not each[0].rows,
+                sighting.is_incidental,
+            )
+
+        # One bad token breaks both the table and the loss, and is told once.
+        found: dict[str, dict[str, Any]] = {}
+        for each in sorted(self._found(), key=rank):
+            culprit = cause_wording.culprit(*each)
+            found.setdefault(repr([culprit[key] for key in ("variable", "rows", "value")]), culprit)
+        return sorted([*found.values(), *self._logits], key=lambda each: not each["confirmed"])
+
+    def _coverage(self) -> list[dict[str, Any]]:
+        merged: dict[tuple[Any, ...], dict[str, Any]] = {}
+        for coverage, _, names in self._checked.values():
+            subset = names.of(coverage.subset) if not coverage.raised else None
+            variable = subset or cause_wording.variable_of(coverage, names)
+            raised = {
+                "count": coverage.raised_count,
+                "rows": coverage.raised,
+                "error": coverage.first_error,
+            }
+            entry = {"variable": variable, "rows": coverage.rows, "total": coverage.total}
+            known = merged.setdefault(
+                tuple(entry.values()), {**entry, "against": [], "raised": None}
+            )
+            against = (
+                cause_wording.place_of(each.sighting, names)
+                for each in coverage.findings
+                if not each.sighting.is_incidental
+            )
+            known["against"] = list(dict.fromkeys([*known["against"], *against]))
+            known["raised"] = known["raised"] or (raised if coverage.raised else None)
+        return [each for each in merged.values() if each["total"] and each["against"]]
+
+    def tell(self, state: str) -> None:
+        culprits, checked = self._culprits()[:_MOST_CULPRITS], self._coverage()
+        self._publish(
+            {"state": state, "culprits": culprits, "checked": checked, "gaps": self._gaps}
+        )
+        self._told_at = time.monotonic()

@@ -1,0 +1,245 @@
+"""A shadow pass: the user's own step, on a real batch, with no weights and no GPU.
+
+It notes which values reach each operation that has a limit, and goes on past a bad one.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import traceback
+from typing import Any, Callable, Collection, ContextManager, Iterator, NamedTuple
+
+from . import guards, hooks, index_checks
+from .last_error import is_library
+from .shadow_tensors import Tensors, each_tensor
+from .shadow_trace import FINITE, Limit, PassEnded, Sighting, Trace
+from .suspects import Suspect
+
+_MOVES = {"to", "cuda", "cpu", "pin_memory", "type", "type_as"}
+_READS = {"item", "tolist", "numpy", "equal", "allclose", "is_nonzero"}
+_READS |= {f"__{name}__" for name in ("bool", "int", "float", "index", "array", "format", "repr")}
+_ENDS = {"backward", "grad"}
+_UNBOUNDED = {"linear", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "matmul", "addmm"}
+_KEEPS_VALUES = {"view", "reshape", "squeeze", "unsqueeze", "flatten", "contiguous", "float"}
+_KEEPS_VALUES |= {"__getitem__", "permute", "transpose", "dropout"}
+_TAKES_FEATURES = _UNBOUNDED | {"batch_norm", "layer_norm", "lstm", "gru", "rnn_tanh"}
+_JOINS = {"cat", "concat", "concatenate", "hstack"}
+_VIEWS = ("data", "T", "mT")
+_KINDS = {"class-label": "label", "bce-range": "probability", "bad-probabilities": "probability"}
+# A loop that waits for an answer from the GPU, as generation does, would never end.
+_MOST_GUESSES = 32
+_GO_BETWEENS = (
+    __name__,
+    f"{__package__}.shadow_",
+    "torch.overrides",
+    "torch._tensor",
+    "torch.nn.functional",
+    "torch.nn.modules",
+)
+_ORIGIN = "cuda_triage_origin"
+
+
+class _Origin(NamedTuple):
+    """Of a result: the last layer with weights that it passed, and whether it is that output."""
+
+    layer: Any = None
+    is_logits: bool = False
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".partition("\n")[0][:200].replace("`", "'")
+
+
+def _is_called_by_library() -> bool:
+    for frame, _ in traceback.walk_stack(None):
+        if not frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS):
+            return is_library(frame.f_code.co_filename)
+    return False
+
+
+class Shadow:
+    def __init__(self, torch: Any) -> None:
+        self.torch = torch
+        self.tensors = Tensors(torch)
+        # The modules that are being called, outermost first.
+        self.modules: list[Any] = []
+        self._checks = guards.checks_by_function(torch)
+        self._trace = Trace()
+        self._awaited: set[Limit] = set()
+        self._guesses = 0
+        self._attributes: dict[int, tuple[dict[str, Any], dict[str, Any]]] = {}
+        call = self._call
+
+        class ShadowMode(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+            def __torch_function__(
+                self, func: Any, _: Any, args: Any = (), kwargs: Any = None
+            ) -> Any:
+                return call(func, args, dict(kwargs or {}))
+
+        self._mode = ShadowMode()
+        # The guards' mode would stop a pass at the first bad value.
+        hooks.set_mode_stack(torch, [])
+
+    def active(self) -> ContextManager[None]:
+        """Code in here can name the GPU without reaching it."""
+        return self._under([self._mode])
+
+    def inactive(self) -> ContextManager[None]:
+        return self._under([])
+
+    @contextlib.contextmanager
+    def _under(self, modes: list[Any]) -> Iterator[None]:
+        stack = hooks.mode_stack(self.torch)
+        hooks.set_mode_stack(self.torch, modes)
+        try:
+            yield
+        finally:
+            hooks.set_mode_stack(self.torch, stack)
+
+    def run(self, step: Callable[[], object], until: Collection[Limit] = ()) -> Trace:
+        """The pass ends at the first backward(), or once it has met all the limits in `until`."""
+        trace = self._trace = Trace()
+        self._awaited, self._guesses = set(until), 0
+        self.tensors.overwritten.clear()
+        seed()
+        try:
+            with self.active():
+                step()
+        except PassEnded:
+            pass
+        except (Exception, SystemExit) as error:
+            trace.error = describe(error)
+        self._trace, self._awaited, self._guesses = Trace(), set(), 0
+        while self._attributes:
+            own, saved = self._attributes.popitem()[1]
+            own.update(saved)
+        return trace
+
+    def enter(self, module: Any) -> None:
+        """What a module counts or caches in one pass is put back before the next."""
+        self.modules.append(module)
+        for own in (vars(module), module._buffers):
+            if id(own) not in self._attributes:
+                self._attributes[id(own)] = (own, dict(own))
+
+    def _call(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        name, tensors = getattr(func, "__name__", ""), self.tensors
+        if name == "__get__":
+            return self._property(func, args[0])
+        if name in _ENDS:
+            raise PassEnded
+        if name in _MOVES and (name != "type" or len(args) > 1):
+            moved = tensors.moved(name, args[0], [*args[1:], *kwargs.values()])
+            return self._marked(moved, getattr(args[0], _ORIGIN, _Origin()))
+        tensors.wanted_gpu |= bool(kwargs.pop("pin_memory", False))
+        if kwargs.get("device") is not None:
+            tensors.wanted_gpu |= str(kwargs["device"]) != "cpu"
+            kwargs["device"] = "cpu"
+        if func is self.torch.device:
+            return self.torch.device("cpu")
+
+        operands = list(each_tensor(self.torch, [args, list(kwargs.values())]))
+        is_bad = func in self._checks and self._check(func, name, args, kwargs, operands)
+        if not is_bad and not any(map(tensors.is_hidden, operands)):
+            return func(*args, **kwargs)
+        if name in _READS:
+            return self._guess(func, args, kwargs)
+        origin = self._origin(name, operands)
+        return self._marked(tensors.without_values(func, name, args, kwargs), origin)
+
+    def _property(self, getter: Any, tensor: Any) -> Any:
+        """Everything seems to be on the CPU, so that libraries take their plainest path."""
+        name = getattr(getter.__self__, "__name__", "")
+        if name == "device":
+            return self.torch.device("cpu")
+        if name in ("is_cpu", "is_cuda", "is_meta"):
+            return name == "is_cpu"
+        is_hidden = name in _VIEWS and self.tensors.is_hidden(tensor)
+        return getter(self.tensors.meta(tensor) if is_hidden else tensor)
+
+    def _guess(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        """After the loss, what depends on a read is logging and saving, which must not run."""
+        self._guesses += 1
+        met = [*self._trace.sightings, *self._trace.unread]
+        has_loss = any(limit.kind in ("label", "probability") for limit in met)
+        if has_loss or self._guesses > _MOST_GUESSES:
+            raise PassEnded
+        return func(*self.tensors.mapped(self.tensors.zeros, args), **kwargs)
+
+    def _origin(self, name: str, operands: list[Any]) -> _Origin:
+        if not any(isinstance(operand, self.torch.nn.Parameter) for operand in operands):
+            found = (getattr(operand, _ORIGIN, None) for operand in operands)
+            origin: _Origin = next(filter(None, found), _Origin())
+            for operand in operands if name in _JOINS else ():
+                if operand.is_floating_point() and not self.tensors.is_hidden(operand):
+                    caller = self.modules[-1] if self.modules else None
+                    self._note(Limit("not-finite", name, FINITE, id(caller)), operand, caller)
+            return _Origin(origin.layer, origin.is_logits and name in _KEEPS_VALUES)
+        layer, features = self.modules[-1] if self.modules else None, operands[0]
+        if name in _TAKES_FEATURES and not self.tensors.is_hidden(features):
+            self._note(Limit("not-finite", name, FINITE, id(layer)), features, layer)
+        return _Origin(layer, name in _UNBOUNDED)
+
+    def _marked(self, result: Any, origin: _Origin) -> Any:
+        for tensor in each_tensor(self.torch, result):
+            if tensor.is_meta:
+                setattr(tensor, _ORIGIN, origin)
+        return result
+
+    def _suspects(self, func: Any, args: Any, kwargs: dict[str, Any]) -> list[Suspect]:
+        check, tensors = self._checks[func], self.tensors
+        if check is index_checks.subscript and index_checks.is_plain_subscript(args[1]):
+            return []
+
+        def readable(tensor: Any) -> Any:
+            return tensors.meta(tensor) if tensors.is_hidden(tensor) else tensor
+
+        try:
+            return list(check(*tensors.mapped(readable, args), **tensors.mapped(readable, kwargs)))
+        except Exception:
+            # Arguments that a check cannot read are PyTorch's to complain about.
+            return []
+
+    def _check(self, func: Any, name: str, args: Any, kwargs: Any, operands: list[Any]) -> bool:
+        """Notes the values of an operation that has a limit. True if one is out of range."""
+        suspects = [each for each in self._suspects(func, args, kwargs) if each.bounds]
+        caller = self.modules[-1] if self.modules else None
+        origin = getattr(operands[0], _ORIGIN, _Origin()) if operands else _Origin()
+        for suspect in suspects:
+            kind = _KINDS.get(suspect.cause, "id" if "embedding" in name else "index")
+            is_table = kind == "index" and name != "one_hot" and not operands[0].is_meta
+            layer = caller if kind == "id" else operands[0] if is_table else origin.layer
+            # A table that is made in the step is another object in each pass.
+            limit = Limit(kind, name, suspect.bounds or FINITE, id(caller if is_table else layer))
+            self._note(limit, suspect.values, layer)
+            if kind == "probability" and suspect.argument == "input" and origin.is_logits:
+                self._trace.given_logits.append(Sighting(limit, layer, caller))
+        return any(not each.bad.is_meta and each.bad.any() for each in suspects)
+
+    def _note(self, limit: Limit, values: Any, layer: Any) -> None:
+        seen = self._trace.unread if values.is_meta else self._trace.sightings
+        caller = self.modules[-1] if self.modules else None
+        sighting = seen.setdefault(limit, Sighting(limit, layer, caller))
+        sighting.parts.append(values.as_subclass(self.torch.Tensor).clone())
+        sighting.after_guess |= self._guesses > 0
+        sighting.in_library = _is_called_by_library()
+        if self._awaited and self._awaited <= self._trace.sightings.keys():
+            raise PassEnded
+
+
+def seed(number: int = 0) -> None:
+    """So that two passes differ only in their data. `torch.manual_seed` would reach the GPU."""
+    sys.modules["torch"].default_generator.manual_seed(number)
+    for name in ("random", "numpy.random"):
+        if name in sys.modules:
+            sys.modules[name].seed(number)
+
+
+def random_state() -> list[Any]:
+    numpy, python = sys.modules.get("numpy.random"), sys.modules.get("random")
+    return [
+        sys.modules["torch"].default_generator.get_state().tolist(),
+        numpy and (numpy.get_state()[1].tolist(), numpy.get_state()[2]),
+        python and python.getstate(),
+    ]
