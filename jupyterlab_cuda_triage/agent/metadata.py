@@ -14,7 +14,8 @@ def is_a(value: object, path: str) -> bool:
     """`path` is a class such as "torch.nn.Module". isinstance would call a __class__ property."""
     module, _, name = path.rpartition(".")
     kind = getattr(sys.modules.get(module), name, None)
-    return isinstance(kind, type) and issubclass(type(value), kind)
+    # For an abstract class, issubclass would ask the value's metaclass for a hash and compare it.
+    return isinstance(kind, type) and type.__subclasscheck__(kind, type(value))
 
 
 def _of_class(kind: type, name: str) -> Any:

@@ -41,7 +41,9 @@ def _contents(value: Any) -> Iterable[Any]:
 class TensorWalk:
     """Visits each object once, whichever root reaches it first."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_graphs: bool = False) -> None:
+        """`with_graphs` adds CPU tensors that have a graph, which may lead back to the GPU."""
+        self._with_graphs = with_graphs
         self.complete = True
         self._objects_left = MAX_OBJECTS
         self._scans_left = MAX_SCANNED
@@ -53,10 +55,10 @@ class TensorWalk:
         barred = [vars(sys.modules["builtins"]), *([shell, shell.user_ns] if shell else [])]
         self._seen = {id(value): value for value in barred}
 
-    def from_root(self, root: Any) -> list[Any]:
-        """The GPU tensors that it holds, with their gradients."""
+    def from_root(self, root: Any, allowed: int | None = None) -> list[Any]:
+        """The GPU tensors that it holds, with their gradients. `allowed` counts objects."""
         found: list[Any] = []
-        allowed = min(MAX_PER_VARIABLE, max(self._objects_left, MIN_PER_VARIABLE))
+        allowed = allowed or min(MAX_PER_VARIABLE, max(self._objects_left, MIN_PER_VARIABLE))
         waiting = collections.deque([iter([root])])
         while waiting and allowed > 0:
             values = waiting.popleft()
@@ -76,10 +78,11 @@ class TensorWalk:
     def _visit(self, value: Any, found: list[Any]) -> list[Any]:
         if not is_a(value, "torch.Tensor"):
             return self._may_hold_tensors(iter(_contents(value)))
-        if tensor_property(value, "device").type != "cuda":
-            return []
-        found.append(value)
-        return [tensor_property(value, "grad")] if tensor_property(value, "is_leaf") else []
+        is_on_gpu = tensor_property(value, "device").type == "cuda"
+        is_leaf = tensor_property(value, "is_leaf")
+        if is_on_gpu or (self._with_graphs and not is_leaf):
+            found.append(value)
+        return [tensor_property(value, "grad")] if is_on_gpu and is_leaf else []
 
     def _may_hold_tensors(self, contents: Iterator[Any]) -> list[Any]:
         room = min(MAX_SCANNED_AT_ONCE, max(self._scans_left, MIN_PER_VARIABLE))
