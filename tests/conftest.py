@@ -1,4 +1,5 @@
 import pytest
+from cause_kernel import ForkServer
 from live_server import Server
 
 
@@ -30,3 +31,9 @@ def start_server(tmp_path):
     yield start
     for server in reversed(servers):
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def fork_server():
+    with ForkServer() as server:
+        yield server

@@ -18,13 +18,7 @@ after the search.
 """
 
 import pytest
-from cause_kernel import NOTEBOOKS, ForkServer, ends_as_said, read_notebook
-
-
-@pytest.fixture(scope="module")
-def fork_server():
-    with ForkServer() as server:
-        yield server
+from cause_kernel import NOTEBOOKS, ends_as_said, read_notebook
 
 
 def options(expected):

@@ -100,15 +100,13 @@ def sets_up(statement: ast.stmt, scope: Scope) -> bool:
 
 def is_outdated(statements: list[ast.stmt], scope: Scope) -> bool:
     """A model or a loader that it used has since been replaced with another."""
+    own = [node for statement in statements for node in cause_code.nodes(statement)]
     for name in cause_code.needed(statements):
         later = scope.changed_since(name)
-        called = (
-            {cause_code.last_name(each.func) for each in cause_code.calls(later)}
-            if later
-            else {"to"}
-        )
-        if not (called and called <= _MOVES) and _is_equipment(scope.space.now.get(name)):
-            return True
+        if later and later not in own and _is_equipment(scope.space.now.get(name)):
+            called = {cause_code.last_name(call.func) for call in cause_code.calls(later)}
+            if not called or called - _MOVES:
+                return True
     return False
 
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from typing import Any, Callable, Collection
 
-from . import cause_links, cause_wording
+from . import cause_links
+from .cause_case import place_of
 from .cause_findings import Coverage, Finding
-from .cause_loaders import Source, Taps, UnreadableError, source_of
+from .cause_loaders import Source, Taps, source_of
 from .cause_names import Names
 from .cause_report import Report
 from .cause_rows import Reader
 from .cause_scope import Namespace
 from .cause_site import Site, Step
 from .cause_sweep import Sweep
+from .cause_turns import Turns
 from .cause_variables import Variables
 from .shadow_trace import Limit, Trace
 
@@ -65,11 +66,6 @@ class Check:
 
     def run(self) -> bool:
         """True if the site has anything to check."""
-        streams = [
-            name for name, value in self._step.variables.items() if inspect.isgenerator(value)
-        ]
-        if streams and self._site.shape != "once" and self._site.title.count(streams[0]):
-            raise UnreadableError(f"`{streams[0]}` is a generator, which can be read only once")
         plain = self._run(lambda: self._step.turn(self._step.variables))
         self._note_gaps(plain)
         for sighting in plain.given_logits[:1]:
@@ -79,7 +75,7 @@ class Check:
         checks: list[Sweep | Variables] = [
             Sweep(self._named(reader), functools.partial(self._run_batch, number), self._progress)
             for number, reader in list(self._readers.items())
-        ] or [Variables(self._step, self._run, self._progress, self._remade)]
+        ] or [Variables(Turns(self._step, self._run), self._progress, self._remade)]
         for check in checks:
             if check.links:
                 check.check_links()
@@ -118,7 +114,7 @@ class Check:
                 f"In the check, {self._site.title} raised {plain.error}. It was not checked {rest}."
             )
         places = {
-            cause_wording.place_of(each, self._names)
+            place_of(each, self._names)
             for limit, each in plain.unread.items()
             if limit.is_whole and (limit.kind == "label" or not each.in_library)
         }

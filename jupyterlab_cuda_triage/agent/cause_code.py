@@ -28,7 +28,7 @@ def parse_cell(source: str) -> list[ast.stmt]:
     """Its line numbers are those of the cell's frame. A cell that cannot run has no statements."""
     plain = re.sub(r"(?m)^([ \t]*)%time ", r"\1", WRAPPING_MAGIC.sub("", source))
     try:
-        return ast.parse(hooks.ipython().transform_cell(plain)).body
+        return ast.parse(str(hooks.ipython().transform_cell(plain))).body
     except (SyntaxError, ValueError):
         return []
 

@@ -8,7 +8,7 @@ from typing import Any, Iterator, NamedTuple, Sequence
 
 from . import cause_code
 from .cause_fields import Field, as_tensor, fields_of_each, follow, is_array
-from .cause_findings import Block
+from .cause_findings import Block, Finding
 from .cause_links import Link
 from .cause_loaders import Source
 from .cause_scope import Remade
@@ -92,9 +92,19 @@ def _is_table(value: Any) -> bool:
     return is_nested and Field((), value[0]).is_numeric and len(set(map(len, value))) == 1
 
 
-def chunks(rows: Sequence[int], values_in_a_row: int) -> Iterator[Sequence[int]]:
+def chunks(rows: Sequence[int], values_in_a_row: int) -> list[Sequence[int]]:
     size = max(_VALUES_AT_ONCE // max(values_in_a_row, 4), 1)
-    return (rows[start : start + size] for start in range(0, len(rows), size))
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def name(finding: Finding, columns: list[Column]) -> None:
+    """Tells a finding which column it is about. A table's link has one for each of its own."""
+    if len(columns) > 1:
+        columns = [] if finding.column is None else [columns[finding.column]]
+    for column in columns:
+        finding.holder = column.holder
+        is_whole = finding.link and finding.link.column is None and len(columns) == 1
+        finding.column = finding.column if column.key is None and is_whole else column.key
 
 
 def _is_equal(one: Any, other: Any) -> bool:
@@ -103,7 +113,7 @@ def _is_equal(one: Any, other: Any) -> bool:
 
 
 def origin(column: Column, remade: dict[int, Remade]) -> Column:
-    """For a copy of data that was on the GPU, the variable that it was made from, if one is equal."""
+    """For data that was made again, the variable that it came from, if one is equal to it."""
     made, size = remade.get(id(column.holder)), len(column.holder)
     for field in fields_of_each(made.inputs) if made else ():
         is_other = len(field.value) == size and field.value is not column.holder

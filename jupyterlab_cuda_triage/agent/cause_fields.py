@@ -6,6 +6,7 @@ import collections.abc
 import copy
 import dataclasses
 import itertools
+import math
 import sys
 import types
 from typing import Any, Iterator, Mapping, NamedTuple
@@ -15,6 +16,7 @@ from .metadata import attributes, is_a
 
 _DEPTH = 4
 _MOST_PARTS = 32
+_MOST_COPIED = 2**24
 
 
 class Attribute(str):
@@ -38,9 +40,8 @@ def _is_record(value: object) -> bool:
     if isinstance(value, type) or is_a(value, "torch.nn.Module") or is_dataset(value):
         return False
     module = type(value).__module__
-    is_own = module == "__main__" or not is_library(
-        getattr(sys.modules.get(module), "__file__", "") or "/site-packages"
-    )
+    file = getattr(sys.modules.get(module), "__file__", None)
+    is_own = module == "__main__" or bool(file and not is_library(file))
     is_plain = dataclasses.is_dataclass(value) or isinstance(value, types.SimpleNamespace)
     return is_own or is_plain or module.startswith("torch_geometric.data")
 
@@ -115,13 +116,13 @@ class Field(NamedTuple):
             return all(
                 _is_scalar(item) and not isinstance(item, (str, bool)) for item in value[:64]
             )
-        return bool(self.headings) or getattr(getattr(value, "dtype", None), "kind", "O") in "iuf"
+        return bool(self.headings or getattr(getattr(value, "dtype", 0), "kind", "O") in "iuf")
 
     @property
     def is_opaque(self) -> bool:
         """It holds texts, or rows of any shape, in which no number can be planted."""
         if is_a(self.value, "pandas.DataFrame"):
-            return len(self.headings) < self.value.shape[1]
+            return len(self.headings) < len(self.value.columns)
         is_flags = "bool" in str(getattr(self.value, "dtype", ""))
         return not (self.is_numeric or is_flags or is_a(self.value, "torch.Tensor"))
 
@@ -133,13 +134,23 @@ class Field(NamedTuple):
             return as_tensor([self.value[row] for row in rows])
         return as_tensor(self.value[rows])
 
+    @property
+    def is_large(self) -> bool:
+        return is_array(self.value) and math.prod(self.value.shape) > _MOST_COPIED
+
     def filled(self, numbers: Any) -> Any:
         """A value of the same kind and shape that holds these numbers, broadcast."""
         value, first = self.value, self.numbers(slice(1))
-        whole = numbers.to(first.dtype).expand(len(value), *first.shape[1:])
+        is_single = str(getattr(value, "dtype", "")).endswith(("float32", "int32"))
+        kind = (
+            sys.modules["torch"].as_tensor(value[:1]).dtype
+            if is_single and is_array(value)
+            else first.dtype
+        )
+        whole = numbers.to(kind).expand(len(value), *first.shape[1:])
+        whole = whole if self.is_large else whole.contiguous()
         if is_a(value, "torch.Tensor"):
-            is_wide = value.element_size() >= 4
-            return whole.to(value.dtype if is_wide else whole.dtype).contiguous()
+            return whole
         if isinstance(value, (list, tuple)):
             return type(value)(whole.tolist())
         if self.headings:
@@ -148,10 +159,9 @@ class Field(NamedTuple):
                 is_float = value[heading].dtype.kind == "f"
                 changed[heading] = (column if is_float else column.nan_to_num().long()).numpy()
             return changed
-        array = whole.numpy().astype(
-            value.dtype if str(value.dtype) == "float32" else whole.numpy().dtype
-        )
-        return type(value)(array, value.index, name=value.name) if is_pandas(value) else array
+        if is_pandas(value):
+            return type(value)(whole.numpy(), value.index, name=value.name)
+        return whole.numpy()
 
     def taken(self, rows: list[int]) -> Any:
         """A value of the same kind and length that holds these of its rows."""

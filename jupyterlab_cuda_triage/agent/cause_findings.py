@@ -12,6 +12,7 @@ from .cause_links import Link
 from .shadow_trace import Sighting
 
 FIRST_ROWS = 5
+UNNAMED = "the dataset"
 _BUCKETS = 1024
 _BINS = 12
 _MOST_BAD_VALUES = 256
@@ -66,6 +67,11 @@ class Tally:
                 self._widen(distinct[0].item(), distinct[-1].item())
                 self._count_bad(distinct, counts)
 
+    def merge(self, other: Tally) -> None:
+        """Adds a tally that has no bad values."""
+        self._good += other._good
+        self._widen(other.least, other.most)
+
     def _widen(self, least: float, most: float) -> None:
         self.least, self.most = min(self.least, least), max(self.most, most)
 
@@ -98,7 +104,7 @@ class Tally:
             end = min(at + step, self._buckets)
             low, high = (self.low - (-edge * self._size // self._buckets) for edge in (at, end))
             edges = (low, high - 1) if self._link.limit.is_whole else (at / 10, end / 10)
-            good.append(_bin(*edges, int(self._good[at:end].sum()), False))
+            good.append(_bin(edges[0], edges[1], int(self._good[at:end].sum()), False))
         below = sorted(value for value in self.bad if value < self.low)
         above = sorted(value for value in self.bad if value > self.high)
         return [
@@ -133,6 +139,10 @@ class Finding:
     # Why this is only likely, as a sentence.
     doubt: str | None = None
 
+    @property
+    def is_found(self) -> bool:
+        return self.arrived is not None
+
     def witness(self, sighting: Sighting, value: float | None = None) -> None:
         """Takes the details from a pass in which the limit was broken."""
         self.sighting, self.arrived = sighting, sighting.bad[0].item()
@@ -165,7 +175,7 @@ class Coverage:
     findings: list[Finding]
     rows: int = 0
     # A name for data that has none among the notebook's variables.
-    fallback: str = "the dataset"
+    fallback: str = UNNAMED
     # The loader's own dataset, if that is a Subset of `data`.
     subset: Any = None
     raised: list[int] = field(default_factory=list)

@@ -8,6 +8,7 @@ import functools
 import gc
 import io
 import os
+import pathlib
 import signal
 import stat
 import sys
@@ -32,23 +33,30 @@ def _nothing(*_: Any, **__: Any) -> None:
     pass
 
 
-def _detach_descriptors(keep: int) -> None:
-    """A file is opened anew for reading, since the two processes share the old one's position."""
-    null = os.open(os.devnull, os.O_RDWR)
-    for number in set(map(int, os.listdir("/dev/fd"))) - {keep, null}:
+def _descriptors(are_files: bool) -> Iterator[int]:
+    for number in map(int, os.listdir("/dev/fd")):
         with contextlib.suppress(OSError):
-            is_file = stat.S_ISREG(os.fstat(number).st_mode)
-            position = os.lseek(number, 0, os.SEEK_CUR) if is_file else 0
-            os.dup2(_reopened(number, position) if is_file else null, number)
+            if stat.S_ISREG(os.fstat(number).st_mode) == are_files:
+                yield number
 
 
-def _reopened(number: int, position: int) -> int:
-    try:
-        own = os.open(f"/proc/self/fd/{number}", os.O_RDONLY)
-    except OSError:
-        return os.open(os.devnull, os.O_RDWR)
-    os.lseek(own, position, os.SEEK_SET)
-    return own
+def reopen_files() -> None:
+    """Each is opened anew, for reading, since a fork shares the old one's position."""
+    for number in list(_descriptors(are_files=True)):
+        try:
+            own = os.open(f"/proc/self/fd/{number}", os.O_RDONLY)
+            os.lseek(own, os.lseek(number, 0, os.SEEK_CUR), os.SEEK_SET)
+        except OSError:
+            own = os.open(os.devnull, os.O_RDWR)
+        os.dup2(own, number)
+        os.close(own)
+
+
+def _detach_descriptors(keep: int) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for number in set(_descriptors(are_files=False)) - {keep, null}:
+        os.dup2(null, number)
+    reopen_files()
 
 
 def _silence() -> None:
@@ -74,6 +82,9 @@ def detach(keep: int) -> None:
     # The threads of PyTorch's pool have not come along.
     sys.modules["torch"].set_num_threads(1)
     sys.dont_write_bytecode = True
+    # If memory runs out, the system is to end the copy and not the kernel.
+    with contextlib.suppress(OSError):
+        pathlib.Path("/proc/self/oom_score_adj").write_text("1000")
     _silence()
     _detach_descriptors(keep)
 
@@ -88,13 +99,23 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         raise PermissionError(f"the check allows no {'writing' if event == 'open' else event}")
 
 
+def _unless_to_a_path(write: Any, position: int, keyword: str) -> Any:
+    def skipping(*args: Any, **kwargs: Any) -> Any:
+        target = args[position] if len(args) > position else kwargs.get(keyword)
+        return None if isinstance(target, (str, os.PathLike)) else write(*args, **kwargs)
+
+    return skipping
+
+
 def _skip_native_writers() -> None:
-    for name in (WRITERS.keys() & sys.modules.keys()) - {"h5py"}:
-        for dotted in WRITERS[name]:
+    writers = {**WRITERS, "torch": {**WRITERS["torch"], "save": (1, "f")}}
+    # h5py opens files for reading in the same way.
+    for name in (writers.keys() & sys.modules.keys()) - {"h5py"}:
+        for dotted, where in writers[name].items():
             *owners, attribute = dotted.split(".")
             with contextlib.suppress(AttributeError, TypeError):
-                setattr(functools.reduce(getattr, owners, sys.modules[name]), attribute, _nothing)
-    sys.modules["torch"].save = _nothing  # type: ignore[attr-defined]
+                owner = functools.reduce(getattr, owners, sys.modules[name])
+                setattr(owner, attribute, _unless_to_a_path(getattr(owner, attribute), *where))
 
 
 def protect_files() -> None:
@@ -110,6 +131,10 @@ def protect_files() -> None:
         )
 
     builtins.open = io.open = discarding
+    # IPython gives the notebook an `open` of its own.
+    variables = hooks.ipython().user_ns
+    if getattr(variables.get("open"), "__wrapped__", None) is plain:
+        variables["open"] = discarding
     os.mkdir = _nothing
     _skip_native_writers()
     sys.addaudithook(_audit)

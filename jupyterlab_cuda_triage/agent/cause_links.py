@@ -27,6 +27,11 @@ class Link(NamedTuple):
     def chosen(self, numbers: Any) -> Any:
         return numbers if self.column is None else numbers[..., self.column : self.column + 1]
 
+    def column_at(self, values: Any, position: int) -> int | None:
+        """Of a position in the flattened values. A table of features is checked as a whole."""
+        is_table = self.limit.kind == "not-finite" and values.dim() == 2
+        return position % int(values.shape[1]) if is_table else self.column
+
     def breaks(self, values: Any) -> Any:
         is_cut = self.limit.is_whole and values.is_floating_point()
         values = values.trunc() if is_cut else values

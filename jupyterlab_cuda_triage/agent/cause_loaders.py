@@ -26,11 +26,10 @@ class Source:
     read: Callable[[list[int]], list[Any]]
     collate: Callable[[list[Any]], Any]
     batch_size: int
-    # What the user may know the rows by, if `dataset` is a library's copy of it.
-    known_as: Any = None
     # The loader's own dataset and collator.
     outer: Any = None
     collator: Any = None
+    workers: int = 0
 
     def spread(self, count: int) -> list[int]:
         count = min(count, len(self.rows))
@@ -86,7 +85,8 @@ def source_of(loader: Any) -> Source:
     def collate(samples: list[Any]) -> Any:
         return collator(samples if batch_size else samples[0])
 
-    return Source(dataset, rows, read, collate, batch_size or 1, dataset, outer, collator)
+    workers = loader.num_workers if is_loader else loader._num_workers
+    return Source(dataset, rows, read, collate, batch_size or 1, outer, collator, workers)
 
 
 class Taps:

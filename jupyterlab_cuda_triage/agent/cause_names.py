@@ -67,7 +67,8 @@ class Names:
         self._visit(list(used.items()))
         models = [each for each in self._found.values() if is_a(each[1], "torch.nn.Module")]
         # A layer goes by its path in the largest model that has it.
-        for name, model in sorted(models[::-1], key=lambda each: len(list(each[1].modules()))):
+        models.sort(key=lambda each: -len(list(each[1].modules())))
+        for name, model in reversed(models):
             self._found.update({id(item): (path, item) for path, item in _layers(name, model)})
 
     def _visit(self, variables: list[tuple[str, Any]]) -> None:

@@ -98,7 +98,8 @@ class Origins:
         scopes = self._scopes()
         counts = {text.strip(): count for count, text in self._sources.items()}
         last_run = max((at for at, text in enumerate(cells) if text.strip() in counts), default=-1)
-        ahead, found = scopes[None], []
+        ahead = scopes[None]
+        found: list[Site] = []
         for at, text in enumerate(cells[: last_run + 1 + _CELLS_AHEAD]):
             statements, count = cause_code.parse_cell(text), counts.get(text.strip())
             if count:
@@ -112,7 +113,7 @@ class Origins:
         yield self._guessed()
 
     def _guessed(self) -> list[Site]:
-        """With no code to go by, a trainer's own data, or else each loader against the one model."""
+        """With no code to go by: a trainer's own data, or each loader against the one model."""
         named = {name: value for name, value in self.space.now.items() if name[0] != "_"}
         found = []
         for value in named.values():
@@ -122,7 +123,8 @@ class Origins:
         whole = [each for key, each in modules.items() if key not in inner]
         models = [each for each in whole if any(True for _ in each.parameters())]
         losses = [each for each in whole if type(each).__name__.endswith("Loss")]
-        for name, loader in named.items() if not found and len(models) == 1 else []:
+        has_no_code = not found and not self._walk.has_met_site
+        for name, loader in named.items() if has_no_code and len(models) == 1 else []:
             if is_a(loader, "torch.utils.data.DataLoader"):
                 step = Step(functools.partial(_usual_step, models[0], losses[-1:], loader))
                 prepare = functools.partial(lambda ready: ready, step)

@@ -6,6 +6,7 @@ import time
 from typing import Any, Callable, Iterator
 
 from . import cause_wording
+from .cause_case import Case, place_of
 from .cause_findings import Coverage, Finding
 from .cause_names import Names
 from .cause_scope import Namespace
@@ -33,6 +34,10 @@ class Report:
     def gap(self, sentence: str) -> None:
         self._gaps += [] if sentence in self._gaps else [sentence]
 
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self._gaps)
+
     def logits(self, sighting: Sighting, names: Names) -> None:
         if not self._failure or self._failure["cause"] in (None, "bce-range"):
             self._logits = [cause_wording.logits(sighting, names)]
@@ -43,9 +48,12 @@ class Report:
             self.tell("running")
 
     def _doubt(self, finding: Finding, coverage: Coverage, site: Site) -> str | None:
+        """Why a finding is only likely."""
         kind, cause = finding.sighting.limit.kind, (self._failure or {}).get("cause")
+        if finding.doubt:
+            return finding.doubt
         if any(map(self._notebook.is_redrawn, (coverage.data, coverage.subset, finding.holder))):
-            return "The data on the GPU is lost. It was made again with other random numbers, so rows may differ."
+            return "The check had to make this data again, with other random numbers."
         if site.is_guess:
             return "No code shows that this data goes to this model."
         if not self._failure:
@@ -54,47 +62,35 @@ class Report:
             return "The GPU's own message points to another kind of value."
         if kind == "not-finite" and not cause:
             return "A NaN fails on the GPU only where it reaches a loss or a draw that checks it."
-        return (
-            "The failure came from other code than this." if site.standing == NOT_REACHED else None
-        )
+        return "The failure came from other code." if site.standing == NOT_REACHED else None
 
-    def _found(self) -> Iterator[tuple[Finding, Coverage, Names, str | None]]:
+    def _found(self) -> Iterator[tuple[Case, str | None]]:
         for coverage, site, names in self._checked.values():
-            for finding in coverage.findings:
-                if finding.arrived is not None:
-                    yield (
-                        finding,
-                        coverage,
-                        names,
-                        finding.doubt or self._doubt(finding, coverage, site),
-                    )
+            for finding in filter(lambda each: each.is_found, coverage.findings):
+                yield Case(finding, coverage, names), self._doubt(finding, coverage, site)
 
     @property
     def has_cause(self) -> bool:
-        return any(not doubt for *_, doubt in self._found())
+        return any(not doubt for _, doubt in self._found())
 
     def _culprits(self) -> list[dict[str, Any]]:
-        def rank(each: tuple[Finding, Coverage, Names, str | None]) -> tuple[bool, ...]:
-            sighting = each[0].sighting
-            return (
-                bool(each[3]),
-                sighting.limit.kind == "not-finite",
-                not each[0].rows,
-                sighting.is_incidental,
-            )
+        def rank(each: tuple[Case, str | None]) -> tuple[bool, ...]:
+            case, doubt = each
+            is_vague = not case.finding.rows
+            return bool(doubt), case.kind == "not-finite", is_vague, case.sighting.is_incidental
 
         # One bad token breaks both the table and the loss, and is told once.
         found: dict[str, dict[str, Any]] = {}
-        for each in sorted(self._found(), key=rank):
-            culprit = cause_wording.culprit(*each)
+        for case, doubt in sorted(self._found(), key=rank):
+            culprit = cause_wording.culprit(case, doubt)
             found.setdefault(repr([culprit[key] for key in ("variable", "rows", "value")]), culprit)
-        return sorted([*found.values(), *self._logits], key=lambda each: not each["confirmed"])
+        return [*found.values(), *self._logits]
 
     def _coverage(self) -> list[dict[str, Any]]:
         merged: dict[tuple[Any, ...], dict[str, Any]] = {}
         for coverage, _, names in self._checked.values():
             subset = names.of(coverage.subset) if not coverage.raised else None
-            variable = subset or cause_wording.variable_of(coverage, names)
+            variable = subset or names.of(coverage.data) or coverage.fallback
             raised = {
                 "count": coverage.raised_count,
                 "rows": coverage.raised,
@@ -105,7 +101,7 @@ class Report:
                 tuple(entry.values()), {**entry, "against": [], "raised": None}
             )
             against = (
-                cause_wording.place_of(each.sighting, names)
+                place_of(each.sighting, names)
                 for each in coverage.findings
                 if not each.sighting.is_incidental
             )

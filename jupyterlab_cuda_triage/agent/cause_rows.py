@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import time
 from typing import Any, Iterator, List, NamedTuple, Sequence, Tuple
 
@@ -24,25 +25,28 @@ class Group(NamedTuple):
     samples: list[Any]
     batch: Any
 
+    def pick(self, rows: Sequence[int]) -> Rows:
+        """A dataset that draws random numbers would give other samples if it were read again."""
+        wanted = set(rows)
+        return [each for each in zip(self.rows, self.samples) if each[0] in wanted]
+
 
 class Reader:
     def __init__(self, source: Source, shadow: Shadow) -> None:
         self.source, self._shadow = source, shadow
-        self.coverage = Coverage(source.known_as, len(source.rows), [])
-        self._uses_gpu = True
-        self._counts_errors = False
-        wanted, shadow.tensors.wanted_gpu = shadow.tensors.wanted_gpu, False
+        self.coverage = Coverage(source.dataset, len(source.rows), [])
+        self._uses_gpu = self.counts_errors = True
+        self._last_error = ""
+        shadow.tensors.wanted_gpu = False
         rows = source.spread(min(source.batch_size, PROBE_ROWS))
         began = time.monotonic()
-        groups = list(self.groups_of(rows)) or list(self.groups_of(source.spread(4 * PROBE_ROWS)))
+        groups = self._try(rows) or self._try(source.spread(4 * PROBE_ROWS))
         self.seconds_a_row = (time.monotonic() - began) / max(len(rows), 1)
         if not groups:
-            raise UnreadableError(f"reading it raises {self.coverage.first_error or 'no rows'}")
+            raise UnreadableError(f"its rows raise {self._last_error}" if rows else "it is empty")
         # Rows from all over the dataset, for the passes that pair it with the limits.
         self.probe = max(groups, key=lambda group: len(group.rows))
         self._uses_gpu = shadow.tensors.wanted_gpu
-        shadow.tensors.wanted_gpu = wanted
-        self._counts_errors, self.coverage.first_error = True, ""
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
@@ -52,24 +56,34 @@ class Reader:
                 stack.enter_context(self._shadow.active())
             yield
 
-    @property
+    @functools.cached_property
     def at_once(self) -> int:
-        if self.source.batch_size == 1 and len(self._collated(self._some_rows(2))) != 1:
+        """How many rows are read and collated together."""
+        source = self.source
+        # A loader of single rows may have a collator that takes no more, or rows of any shape.
+        is_default = getattr(source.collator, "__name__", "") == "default_collate"
+        if source.batch_size == 1 and not (is_default and len(self._try(source.spread(8))) == 1):
             return 1
         numeric = (each.numbers().numel() for each in fields(self.probe.batch) if each.is_numeric)
-        size = _VALUES_AT_ONCE * len(self.probe.rows) // max(sum(numeric), 1)
+        in_memory = _VALUES_AT_ONCE * len(self.probe.rows) // max(sum(numeric), 1)
         in_time = int(_SECONDS_AT_ONCE / max(self.seconds_a_row, 1e-9))
-        return max(min(size, _ROWS_AT_ONCE, max(in_time, 64)), self.source.batch_size)
+        return max(min(in_memory, in_time, _ROWS_AT_ONCE), source.batch_size)
 
-    def _some_rows(self, count: int) -> Rows:
-        # Without batches, or with a collator of the user's, more than one row may mean another thing.
-        is_default = getattr(self.source.collator, "__name__", "") == "default_collate"
-        return self.read(self.source.spread(count)) if is_default else []
+    def parts(self, size: int = 0) -> list[Sequence[int]]:
+        rows, size = self.source.rows, size or self.at_once
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+    def _try(self, rows: Sequence[int]) -> list[Group]:
+        """Rows that raise here are counted when the sweep comes to them."""
+        counts, self.counts_errors = self.counts_errors, False
+        groups = self.groups_of(rows)
+        self.counts_errors = counts
+        return groups
 
     def _note(self, row: int, error: BaseException) -> None:
-        coverage = self.coverage
-        coverage.first_error = coverage.first_error or describe(error)
-        if self._counts_errors and row not in coverage.raised:
+        coverage, self._last_error = self.coverage, describe(error)
+        if self.counts_errors and row not in coverage.raised:
+            coverage.first_error = coverage.first_error or self._last_error
             coverage.raised = [*coverage.raised, row][:FIRST_ROWS]
             coverage.raised_count += 1
 
@@ -100,6 +114,3 @@ class Reader:
 
     def groups_of(self, rows: Sequence[int]) -> list[Group]:
         return self._collated(self.read(rows))
-
-    def count_errors(self, counts: bool) -> None:
-        self._counts_errors = counts

@@ -16,6 +16,7 @@ from . import cause_code, shadow
 from .cause_fields import is_data, is_lost
 from .cause_loaders import Taps
 from .metadata import is_a
+from .shadow_trace import PassEnded
 
 _GENERATORS = ("numpy.random.Generator", "numpy.random.RandomState", "random.Random")
 
@@ -66,7 +67,7 @@ class _Change:
     def made(self, taps: Taps) -> dict[str, Any]:
         if self._made is None or self._only_in_pass not in (None, taps.passes):
             self._made, given = {}, taps.given
-            with contextlib.suppress(Exception, shadow.PassEnded):
+            with contextlib.suppress(Exception, PassEnded):
                 self._made = self.make()
             self._only_in_pass = taps.passes if taps.given > given else None
         taps.given += self._only_in_pass is not None
@@ -96,7 +97,7 @@ class Scope:
 
     def changed_since(self, name: str) -> ast.AST | None:
         change, last = self._change_of(name), self.space.last_change.get(name)
-        if change and change.statement and last in cause_code.nodes(change.statement):
+        if change and change.statement and last and last in cause_code.nodes(change.statement):
             return None
         return last if change else None
 
@@ -134,7 +135,7 @@ class Scope:
             return None
         try:
             return self.evaluate(node, readable=False)
-        except (Exception, shadow.PassEnded):
+        except (Exception, PassEnded):
             return None
 
     def _run_again(self, statement: ast.stmt) -> dict[str, Any]:

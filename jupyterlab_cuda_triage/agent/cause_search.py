@@ -36,6 +36,8 @@ def _search(failure: Any, cells: list[str], origins: Origins, taps: Taps, report
                 return
         if has_limits:
             return
+    if report.has_gaps:
+        return
     what = "No value from the data reaches a layer or a loss that has a limit."
     report.gap(what if has_sites else "No code was found that gives data to a model.")
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import functools
+import inspect
 import itertools
 from dataclasses import dataclass, field
 from typing import Any, Callable, Iterator
 
 from . import cause_code, shadow
+from .cause_loaders import UnreadableError
 from .cause_scope import Scope, laid_over, spared
 
 # How a site stands to the failure, the likeliest first.
@@ -67,6 +69,9 @@ def prepare(statements: list[ast.stmt], scope: Scope) -> Step:
     loop = first if is_loop and isinstance(first, ast.For) else None
     code = cause_code.compiled(body, loop.target if loop else None)
     own = scope.values(cause_code.needed(statements))
+    for name in cause_code.needed([loop.iter]) if loop else ():
+        if inspect.isgenerator(own.get(name)):
+            raise UnreadableError(f"`{name}` is a generator, which can be read only once")
     notebook = scope.space.notebook or scope
     functions = filter(None, map(cause_code.users_function, own.values()))
     ours = [each for each in functions if each.__globals__ is notebook.space.now]
@@ -74,9 +79,9 @@ def prepare(statements: list[ast.stmt], scope: Scope) -> Step:
     shared = {name: value for name, value in shared.items() if own.get(name, value) is value}
 
     def within(variables: dict[str, Any], work: Callable[[dict[str, Any]], Any]) -> Any:
-        with laid_over(notebook.space.now, {name: variables[name] for name in shared}):
-            with laid_over(scope.space.now, variables):
-                return work(scope.space.now)
+        of_notebook = {name: variables[name] for name in shared}
+        with laid_over(notebook.space.now, of_notebook), laid_over(scope.space.now, variables):
+            return work(scope.space.now)
 
     def run(variables: dict[str, Any], item: Any) -> None:
         values = {**spared(variables, body), cause_code.ITEMS: [item]}

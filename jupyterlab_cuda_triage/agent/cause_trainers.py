@@ -99,7 +99,7 @@ def _fastai(learner: Any, method: str, _: _Given, taps: Taps) -> Iterator[Stage]
             lambda rows: [loader.do_item(row) for row in rows],
             lambda samples: loader.after_batch(loader.do_batch(samples)),
             loader.bs,
-            loader.dataset,
+            workers=loader.fake_l.num_workers,
         )
 
         def run(*_: Any) -> None:
@@ -137,7 +137,8 @@ def of_trainer(
     found = []
     for stage, prepare in stages:
         is_other = standing == FAILED and len(stages) > 1 and (stage == "train") == was_evaluating
-        title = f"the {'training' if stage == 'train' else 'evaluation'} step of `{type(trainer).__name__}`"
+        what = "training" if stage == "train" else "evaluation"
+        title = f"the {what} step of `{type(trainer).__name__}`"
         found.append(Site(prepare, NOT_REACHED if is_other else standing, title, "loader"))
     return found
 

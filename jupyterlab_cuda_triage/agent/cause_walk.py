@@ -40,6 +40,8 @@ class Place(NamedTuple):
 class Walk:
     def __init__(self, taps: Taps) -> None:
         self._taps = taps
+        # Whether any code has been met that uses a model, even one that is no longer there.
+        self.has_met_site = False
 
     def sites(self, statements: list[ast.stmt], scope: Scope, place: Place) -> list[Site]:
         found: list[Site] = []
@@ -71,7 +73,8 @@ class Walk:
     def _site(
         self, code: list[ast.stmt], scope: Scope, standing: int, shape: str
     ) -> Iterator[Site]:
-        if standing == FAILED or not cause_calls.is_outdated(code, scope):
+        self.has_met_site = True
+        if standing == FAILED or self._holds(code, scope):
             prepare = functools.partial(cause_site.prepare, code, scope)
             yield Site(prepare, standing, cause_calls.title(code[0]), shape)
 
@@ -89,11 +92,16 @@ class Walk:
                     yield from self.sites(branch, scope, place)
                 elif answer is not (not taken):
                     yield from self.sites(branch, scope, place._replace(standing=NOT_REACHED))
-        else:
+        elif (standing := place.of(statement)) == FAILED or self._holds([statement], scope):
             for call in cause_code.calls(statement):
-                standing = place.of(statement)
                 yield from cause_trainers.sites(call, scope, standing, place.frames, self._taps)
                 yield from self._callee(call, scope, place, standing)
+
+    def _holds(self, code: list[ast.stmt], scope: Scope) -> bool:
+        """Whether the kernel still has the models and the loaders that this code used."""
+        is_outdated = cause_calls.is_outdated(code, scope)
+        self.has_met_site |= is_outdated
+        return not is_outdated
 
     def _loop(self, loop: ast.For | ast.While, scope: Scope, place: Place) -> Iterator[Site]:
         standing = place.of(loop)

@@ -1,10 +1,14 @@
 import allocator from '../../jupyterlab_cuda_triage/agent/allocator.py';
 import anomaly from '../../jupyterlab_cuda_triage/agent/anomaly.py';
 import cause from '../../jupyterlab_cuda_triage/agent/cause.py';
+import cause_blocks from '../../jupyterlab_cuda_triage/agent/cause_blocks.py';
 import cause_calls from '../../jupyterlab_cuda_triage/agent/cause_calls.py';
+import cause_case from '../../jupyterlab_cuda_triage/agent/cause_case.py';
 import cause_check from '../../jupyterlab_cuda_triage/agent/cause_check.py';
 import cause_code from '../../jupyterlab_cuda_triage/agent/cause_code.py';
 import cause_columns from '../../jupyterlab_cuda_triage/agent/cause_columns.py';
+import cause_edits from '../../jupyterlab_cuda_triage/agent/cause_edits.py';
+import cause_elimination from '../../jupyterlab_cuda_triage/agent/cause_elimination.py';
 import cause_fields from '../../jupyterlab_cuda_triage/agent/cause_fields.py';
 import cause_findings from '../../jupyterlab_cuda_triage/agent/cause_findings.py';
 import cause_fixes from '../../jupyterlab_cuda_triage/agent/cause_fixes.py';
@@ -21,9 +25,11 @@ import cause_search from '../../jupyterlab_cuda_triage/agent/cause_search.py';
 import cause_site from '../../jupyterlab_cuda_triage/agent/cause_site.py';
 import cause_sweep from '../../jupyterlab_cuda_triage/agent/cause_sweep.py';
 import cause_trainers from '../../jupyterlab_cuda_triage/agent/cause_trainers.py';
+import cause_turns from '../../jupyterlab_cuda_triage/agent/cause_turns.py';
 import cause_variables from '../../jupyterlab_cuda_triage/agent/cause_variables.py';
 import cause_walk from '../../jupyterlab_cuda_triage/agent/cause_walk.py';
 import cause_wording from '../../jupyterlab_cuda_triage/agent/cause_wording.py';
+import cause_workers from '../../jupyterlab_cuda_triage/agent/cause_workers.py';
 import cpu_run from '../../jupyterlab_cuda_triage/agent/cpu_run.py';
 import device_probe from '../../jupyterlab_cuda_triage/agent/device_probe.py';
 import entry from '../../jupyterlab_cuda_triage/agent/entry.py';
@@ -73,6 +79,7 @@ import mismatch_arguments from '../../jupyterlab_cuda_triage/agent/mismatch_argu
 import mismatch_attributes from '../../jupyterlab_cuda_triage/agent/mismatch_attributes.py';
 import mismatch_fixes from '../../jupyterlab_cuda_triage/agent/mismatch_fixes.py';
 import mismatch_gpus from '../../jupyterlab_cuda_triage/agent/mismatch_gpus.py';
+import mismatch_losses from '../../jupyterlab_cuda_triage/agent/mismatch_losses.py';
 import mismatch_modules from '../../jupyterlab_cuda_triage/agent/mismatch_modules.py';
 import mismatch_operands from '../../jupyterlab_cuda_triage/agent/mismatch_operands.py';
 import mismatch_tensors from '../../jupyterlab_cuda_triage/agent/mismatch_tensors.py';
@@ -118,10 +125,14 @@ export const SOURCES = {
   allocator,
   anomaly,
   cause,
+  cause_blocks,
   cause_calls,
+  cause_case,
   cause_check,
   cause_code,
   cause_columns,
+  cause_edits,
+  cause_elimination,
   cause_fields,
   cause_findings,
   cause_fixes,
@@ -138,9 +149,11 @@ export const SOURCES = {
   cause_site,
   cause_sweep,
   cause_trainers,
+  cause_turns,
   cause_variables,
   cause_walk,
   cause_wording,
+  cause_workers,
   cpu_run,
   device_probe,
   entry,
@@ -190,6 +203,7 @@ export const SOURCES = {
   mismatch_attributes,
   mismatch_fixes,
   mismatch_gpus,
+  mismatch_losses,
   mismatch_modules,
   mismatch_operands,
   mismatch_tensors,
