@@ -41,3 +41,43 @@ def test_shapes_and_devices_are_read_from_a_broken_gpu():
         ("batch", [2, 3], ["cuda:0"]),
         ("mask", [5], ["cpu"]),
     ]
+
+
+def rows_for(**values):
+    """The rows of a frame that fails while it holds these values."""
+    with pytest.raises(ZeroDivisionError) as caught:
+        exec(f"({', '.join(values)},), 1 / 0", dict(values))
+    sys.last_value = caught.value
+    frames = snapshot.take("ZeroDivisionError", with_libraries=False)["frames"]
+    return {row["name"]: row["shape"] for row in frames[-1]["rows"]}
+
+
+@in_own_process(install=False)
+def test_a_jagged_tensor_and_a_whole_model_have_no_shape():
+    jagged = torch.nested.nested_tensor([torch.ones(2, 3), torch.ones(4, 3)], layout=torch.jagged)
+    model = torch.nn.Sequential(torch.nn.Linear(16, 4), torch.nn.Linear(4, 2))
+    rows = rows_for(jagged=jagged, model=model, layer=model[0])
+    assert rows == {"jagged": None, "model": None, "layer": [4, 16]}
+
+
+@in_own_process(install=False)
+def test_no_code_of_a_metaclass_runs():
+    calls = []
+
+    class Nosy(type):
+        def __getattribute__(cls, name):
+            calls.append(name)
+            return type.__getattribute__(cls, name)
+
+        def __eq__(cls, other):
+            calls.append("==")
+
+        __hash__ = type.__hash__
+
+    class Layer(torch.nn.Linear, metaclass=Nosy):
+        pass
+
+    layer = Layer(2, 3)
+    calls.clear()
+    assert rows_for(layer=layer, table={layer: layer}) == {"layer": [3, 2]}
+    assert calls == []

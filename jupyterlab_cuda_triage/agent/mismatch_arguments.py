@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .metadata import device_of, shape_of, storage_of
 from .mismatch_operands import Operand, Reader, failing_operands, on_cpu
 from .scene import Scene
-from .scene_source import heading
+from .scene_source import heading, within
 from .scene_stop import Stop
 from .scene_values import is_tensor, items_of
 
@@ -89,3 +89,16 @@ def passed_by(
     unnamed = [(node, value) for node, value in received if is_tensor(value) and shape_of(value)]
     likely += filter(None, (_as_operand(stop, *pair) for pair in unnamed))
     return Passed(likely[0], False) if likely else None
+
+
+def caller_of(scene: Scene, module: Any) -> Stop:
+    """The user's frame that led to the module's call."""
+    stops = scene.stops
+    first = next((i for i, stop in enumerate(stops) if stop.owner is module), len(stops))
+    return next((stop for stop in reversed(stops[:first]) if stop.is_users), scene.users[0])
+
+
+def constructor_of(stop: Stop, module: Any) -> Any:
+    """The `nn.Linear(3, 4)` of `nn.Linear(3, 4)(x)`."""
+    calls = (node for node in within(stop.statement) if isinstance(node, ast.Call))
+    return next((call for call in calls if stop.value(call.func) is type(module)), None)

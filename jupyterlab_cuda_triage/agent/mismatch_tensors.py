@@ -104,7 +104,8 @@ def _where_made(scene: Scene, trail: Trail) -> dict[str, Any] | None:
     made = []
     if isinstance(node, ast.Attribute):
         made = attribute_bindings(scene, stop.value(node.value), node.attr)
-    made = made or latest(scene, stop, root_name(node) or "")
+    if not made and not isinstance(node, ast.Name):
+        made = latest(scene, stop, root_name(node) or "")
     return made[0].place if len(made) == 1 else None
 
 

@@ -7,11 +7,12 @@ from collections import ChainMap
 from typing import Any, NamedTuple
 
 from .mismatch_arguments import passed_by
-from .mismatch_operands import Operand, Reader, on_cpu
+from .mismatch_operands import Operand, Reader, failing_operands, on_cpu
 from .scene import Scene
-from .scene_bindings import Binding, latest, latest_in
-from .scene_source import Source, called_name, within
+from .scene_bindings import Binding, bindings_in, latest, latest_in
+from .scene_source import LOOPS, Source, called_name, within
 from .scene_stop import Stop
+from .scene_values import is_tensor
 
 MAX_STEPS = 8
 
@@ -59,19 +60,47 @@ def _returned_maker(scene: Scene, stop: Stop, call: Any) -> Maker | None:
     return None
 
 
+def _may_give_cpu(binding: Binding, stop: Stop) -> bool:
+    origins = Reader(binding.source, stop.names).origins(binding.value)
+    return not binding.is_assignment or not origins or bool(on_cpu(origins))
+
+
 def _only(bindings: list[Binding], stop: Stop) -> Binding | None:
     """Of the bindings in several branches, the only one that can give a CPU tensor."""
     if len(bindings) > 1:
-        origins = [Reader(b.source, stop.names).origins(b.value) for b in bindings]
-        bindings = [b for b, found in zip(bindings, origins) if not found or on_cpu(found)]
+        bindings = [binding for binding in bindings if _may_give_cpu(binding, stop)]
     return bindings[0] if len(bindings) == 1 else None
+
+
+def _bindings_of(scene: Scene, stop: Stop, operand: Operand) -> list[Binding]:
+    name = stop.source.quote(operand.node)
+    if operand.is_made:
+        return []
+    if name in stop.parameters and stop is not scene.users[0]:
+        # A default such as `if mask is None: mask = …` has not run if the caller gave this tensor.
+        given = failing_operands(scene.users[scene.users.index(stop) - 1])
+        if any(other.tensor is operand.tensor is not None for other in given):
+            return []
+    found = latest(scene, stop, name)
+    if found and all(_is_sent_to_gpu(binding, stop) for binding in found):
+        # It began on the GPU, so a later line of an earlier round has replaced it.
+        loops = [node for node in stop.enclosing if isinstance(node, LOOPS)][:1]
+        later = [b for loop in loops for b in bindings_in(stop.source, loop, name)]
+        return [binding for binding in later if _may_give_cpu(binding, stop)]
+    return found
+
+
+def _is_sent_to_gpu(binding: Binding, stop: Stop) -> bool:
+    origins = Reader(binding.source, stop.names).origins(binding.value)
+    is_moved = bool(origins) and all(o.is_made and o.device != "cpu" for o in origins)
+    return is_moved and not binding.is_part and is_tensor(stop.value(binding.target))
 
 
 def _in_frame(scene: Scene, stop: Stop, operand: Operand, is_certain: bool) -> tuple[Trail, bool]:
     """The trail through one function, and whether it ends at a value that came from outside."""
     operands, first = [operand], None
     maker = None if operand.is_made else _returned_maker(scene, stop, operand.node)
-    bindings = [] if operand.is_made else latest(scene, stop, stop.source.quote(operand.node))
+    bindings = _bindings_of(scene, stop, operand)
     source = stop.source
     for _ in range(MAX_STEPS):
         if operands[-1].is_made:
@@ -79,7 +108,12 @@ def _in_frame(scene: Scene, stop: Stop, operand: Operand, is_certain: bool) -> t
             break
         binding = _only(bindings, stop)
         first = first or binding
-        if not binding or not binding.is_assignment:
+        # The variables of another method are gone, so its lines cannot be followed.
+        if (
+            not binding
+            or not binding.is_assignment
+            or binding.function not in (None, stop.function)
+        ):
             break
         source = binding.source
         earlier = on_cpu(Reader(source, stop.names).origins(binding.value))

@@ -94,6 +94,8 @@ def latest_in_cells(scene: Scene, name: str, before: Source, line: int) -> list[
 def latest(scene: Scene, stop: Stop, name: str) -> list[Binding]:
     """The bindings that may have given a name the value that a frame sees."""
     found = latest_in(stop.source, name, stop.line)
+    if not found and name.startswith("self."):
+        return attribute_bindings(scene, stop.owner, name[len("self.") :])
     if found or name.partition(".")[0].partition("[")[0] in stop.locals:
         return found
     return latest_in_cells(scene, name, scene.users[0].source, scene.users[0].line)
@@ -107,3 +109,8 @@ def attribute_bindings(scene: Scene, owner: Any, name: str) -> list[Binding]:
             if isinstance(node, FUNCTIONS):
                 found += bindings_in(source, node, f"self.{name}")
     return found
+
+
+def only_place(bindings: list[Binding]) -> dict[str, Any] | None:
+    """None where several lines could be the one."""
+    return bindings[0].place if len(bindings) == 1 else None

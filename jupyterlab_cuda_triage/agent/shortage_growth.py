@@ -8,10 +8,12 @@ from typing import Any, Iterator, Mapping, NamedTuple
 
 from .metadata import lineage, tensor_property
 from .scene import Scene
+from .scene_bindings import bindings_in
 from .scene_source import FUNCTIONS, LOOPS, Source, called_name, root_name, within
 from .scene_stop import Stop
 from .scene_values import is_module, is_tensor, items_of, value_of
 from .shortage_ledger import Ledger, size_of
+from .shortage_phase import innermost_loop, is_in_backward
 
 MAX_CANDIDATES = 60
 
@@ -68,15 +70,28 @@ def _in_loops(scope: Any) -> Iterator[Any]:
     yield from {id(node): node for loop in loops for node in within(loop)}.values()
 
 
+def _starts_afresh(scene: Scene, stop: Stop, growth: Growth) -> bool:
+    """Whether the step makes the holder anew, so that all it holds belongs to this one step."""
+    name, root = stop.source.quote(growth.holder), root_name(growth.holder)
+    loops = [n for n in stop.source.statements_at(growth.holder.lineno) if isinstance(n, LOOPS)]
+    is_local = root != "self" and root in stop.locals and root not in stop.parameters
+    if is_local and (stop in scene.forward or not loops):
+        return True
+    # Outside a model's passes, the failing loop may be one of epochs, which joins what it gathered.
+    loop = innermost_loop(stop) if scene.forward or is_in_backward(scene) else None
+    step = stop.scope if stop in scene.forward else loop
+    made = bindings_in(stop.source, step, name) if step else ()
+    return any(_growth(stop.source, binding.statement) is None for binding in made)
+
+
 def _in_frame(scene: Scene, stop: Stop) -> Iterator[tuple[Growth, Mapping[str, Any], bool]]:
     running = {id(node) for block in stop.enclosing[:1] for node in within(block)}
     is_function = isinstance(stop.scope, FUNCTIONS)
+    own = set(stop.locals) - set(stop.parameters)
     for node in within(stop.scope) if is_function else _in_loops(stop.scope):
         if growth := _growth(stop.source, node):
-            # What a forward pass collects for itself is part of the step.
-            name = root_name(growth.holder)
-            if stop not in scene.forward or name == "self" or name not in stop.locals:
-                yield growth, stop.names, is_function or id(node) in running
+            outlives_call = is_function and root_name(growth.holder) not in own
+            yield growth, stop.names, outlives_call or id(node) in running
 
 
 def _in_cells(scene: Scene) -> Iterator[tuple[Growth, Mapping[str, Any], bool]]:
@@ -125,11 +140,21 @@ def _measure(ledger: Ledger, name: str, value: Any, growth: Growth, is_running: 
 
 def largest(ledger: Ledger) -> Hoard | None:
     scene, found = ledger.scene, {}
-    in_frames = (item for stop in reversed(scene.users) for item in _in_frame(scene, stop))
+    in_frames, per_step = [], set()
+    for stop in reversed(scene.users):
+        for item in _in_frame(scene, stop):
+            in_frames.append(item)
+            if _starts_afresh(scene, stop, item[0]):
+                per_step.add(id(stop.value(item[0].holder)))
     for growth, names, is_running in (*in_frames, *_in_methods(scene, ledger), *_in_cells(scene)):
         value = value_of(growth.holder, names)
         is_number = type(value) is int or type(value) is float or value is None
-        if is_number or is_module(value) or id(value) in found or len(found) >= MAX_CANDIDATES:
+        if (
+            is_number
+            or is_module(value)
+            or id(value) in {*found, *per_step}
+            or len(found) >= MAX_CANDIDATES
+        ):
             continue
         # A tensor whose elements are set does not grow.
         if is_tensor(value) and tensor_property(value, "is_leaf") and not growth.is_joined:

@@ -69,8 +69,8 @@ def _is_returned_for_backward(ledger: Ledger, hoard: Hoard) -> bool:
 
 
 def _fix(ledger: Ledger, hoard: Hoard) -> tuple[str, str | None]:
-    if feeds_backward(hoard) or (
-        hoard.graphs > hoard.own and _is_returned_for_backward(ledger, hoard)
+    if hoard.graphs > hoard.own and (
+        feeds_backward(hoard) or _is_returned_for_backward(ledger, hoard)
     ):
         advice = (
             "Call `backward()` on each step's loss. The gradients add up, and each graph is freed."

@@ -56,8 +56,16 @@ class Ledger:
         scene = self.scene
         found = scene.modules[:1] + [s.locals.get("model") for s in scene.stops if not s.is_users]
         # While a model is loaded, its name may still stand for an earlier one.
-        found += [] if self.is_loading else self._named
+        found += [] if self.is_loading else [*self._named, *self._being_trained()]
         return list({id(model): model for model in found if is_module(model)}.values())
+
+    def _being_trained(self) -> list[Any]:
+        """A lone `optimizer.step()` names no model, but leads to its weights."""
+        stepping = [s.owner for s in self.scene.stops if is_a(s.owner, "torch.optim.Optimizer")]
+        reached = [*self.step_graph.leaves, *(t for o in stepping for t in trained_by(o))]
+        weights = set(map(id, reached))
+        modules = {id(v): v for _, v in self.scene.variables() if weights and is_module(v)}
+        return [m for m in modules.values() if weights.intersection(map(id, parameters_of(m)))]
 
     @functools.cached_property
     def _named(self) -> list[Any]:
@@ -81,6 +89,9 @@ class Ledger:
         """Those that train the models in use. One that was running comes first."""
         owners = [stop.owner for stop in self.scene.stops]
         values = [*owners, *(attributes(owner).get("optimizer") for owner in owners), *self._named]
+        # A cell with no loop may reach its optimiser some lines later.
+        cell = self.scene.users[0]
+        values += [value for _, value in cell.references(cell.scope)]
         # Accelerate and Lightning wrap the real one.
         values = [
             attributes(value).get("optimizer", attributes(value).get("_optimizer", value))
@@ -102,14 +113,17 @@ class Ledger:
     @functools.cached_property
     def step_tensors(self) -> list[Any]:
         """What the running forward pass holds, and what the user's failing lines work on."""
-        values = [value for stop in self.scene.forward for value in stop.locals.values()]
-        values += [v for stop in self.scene.users for _, v in stop.references() if is_tensor(v)]
-        values += (
-            [v for v in self.scene.stops[-1].locals.values() if is_tensor(v)]
-            if not self.scene.stops[-1].is_users
-            else []
-        )
-        values += [s.owner for s in self.scene.stops if is_tensor(s.owner)]
+        scene, last = self.scene, self.scene.stops[-1]
+        named = [value for stop in scene.users for _, value in stop.references()]
+        named += [
+            s.value(s.statement.target)
+            for s in scene.users
+            if isinstance(s.statement, ast.AugAssign)
+        ]
+        named += [stop.owner for stop in scene.stops]
+        named += [] if last.is_users else last.locals.values()
+        values = [value for stop in scene.forward for value in stop.locals.values()]
+        values += filter(is_tensor, named)
         for _ in range(2):
             values += [item for value in values for _, item in items_of(value)]
         return list({id(value): value for value in values if is_tensor(value)}.values())

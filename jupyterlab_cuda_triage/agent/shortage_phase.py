@@ -44,6 +44,10 @@ def made_at(scene: Scene, name: str) -> dict[str, Any] | None:
     return None
 
 
+def is_in_backward(scene: Scene) -> bool:
+    return any(stop.function == "backward" and not stop.is_users for stop in scene.stops)
+
+
 def innermost_loop(stop: Stop) -> Any:
     parts = [node for part in heading(stop.statement) for node in ast.walk(part)]
     loops = [node for node in (*stop.enclosing, *parts) if isinstance(node, LOOPS)]

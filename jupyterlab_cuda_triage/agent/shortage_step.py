@@ -18,6 +18,7 @@ from .shortage_phase import (
     evaluation_signs,
     has_backward,
     innermost_loop,
+    is_in_backward,
     is_training,
     made_at,
     outside_forward,
@@ -148,8 +149,7 @@ def _smaller_step(ledger: Ledger, shape: list[int] | None) -> tuple[tuple[str, s
 
 def activations(ledger: Ledger) -> dict[str, Any] | None:
     scene, figures = ledger.scene, ledger.figures
-    in_backward = any(stop.function == "backward" and not stop.is_users for stop in scene.stops)
-    if not (scene.forward or in_backward) or ledger.is_loading:
+    if not (scene.forward or is_in_backward(scene)) or ledger.is_loading:
         return None
     held = size_of({**ledger.storages(ledger.step_tensors), **ledger.step_saved}, ledger.needed)
     size = held + ledger.released if ledger.graphs.is_measured else ledger.spare

@@ -9,8 +9,16 @@ import traceback
 from types import FrameType
 from typing import Any, Iterator
 
-from . import last_error, libraries
-from .metadata import is_a, module_tensors, tensor_property
+from . import explanations, last_error, libraries
+from .metadata import (
+    class_name,
+    device_of,
+    is_a,
+    module_tensors,
+    registered,
+    shape_of,
+    tensor_property,
+)
 
 MAX_FRAMES = 4
 MAX_ROWS = 12
@@ -25,17 +33,14 @@ def _row(name: str, value: Any) -> dict[str, Any] | None:
     tensors = list(module_tensors(value)) if is_module else [value]
     if not tensors:
         return None
-    try:
-        shape = list(map(int, tensor_property(tensors[0], "shape")))
-    except RuntimeError:
-        # Nested and lazy tensors have none.
-        shape = None
+    # A layer has the shape of its weight. A model of several layers has none.
+    is_model = is_module and bool(registered(value, "_modules"))
     return {
         "name": name[:80],
-        "module": type(value).__name__ if is_module else None,
-        "shape": shape,
+        "module": class_name(value) if is_module else None,
+        "shape": None if is_model else shape_of(tensors[0]),
         "dtype": str(tensor_property(tensors[0], "dtype")).replace("torch.", ""),
-        "devices": sorted({str(tensor_property(tensor, "device")) for tensor in tensors}),
+        "devices": sorted(set(map(device_of, tensors))),
     }
 
 
@@ -43,9 +48,9 @@ def _with_items(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     yield name, value
     if issubclass(type(value), dict):
         for key, item in itertools.islice(dict.items(value), MAX_ITEMS):
-            if type(key) in (str, int):
+            if type(key) is str or type(key) is int:
                 yield f"{name}[{key!r}]", item
-    elif type(value) in (list, tuple):
+    elif type(value) is list or type(value) is tuple:
         yield from ((f"{name}[{index}]", item) for index, item in enumerate(value[:MAX_ITEMS]))
 
 
@@ -71,11 +76,12 @@ def _frames(error: BaseException) -> Iterator[dict[str, Any]]:
         rows = list(itertools.islice(filter(None, itertools.starmap(_row, values)), MAX_ROWS))
         if rows:
             owner = frame.f_locals.get("self") if function != "<module>" else None
-            prefix = f"{type(owner).__name__}." if owner is not None else ""
+            prefix = f"{class_name(owner)}." if owner is not None else ""
             yield {"function": prefix + function, "rows": rows}
 
 
 def take(first_line: str, with_libraries: bool) -> dict[str, Any]:
+    last_error.remember(first_line)
     chain = last_error.chain(first_line)
     # Where an error was wrapped in another, the tensors are in the frames of the first.
     frames = next(filter(None, (list(_frames(link)) for link in reversed(chain[:2]))), [])
@@ -86,4 +92,5 @@ def take(first_line: str, with_libraries: bool) -> dict[str, Any]:
         "frames": frames,
         "torchVersion": str(getattr(sys.modules.get("torch"), "__version__", "")) or None,
         "libraries": libraries.other_cuda_users() if with_libraries else None,
+        "explanation": explanations.explain_or_give_up(chain),
     }
