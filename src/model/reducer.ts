@@ -31,7 +31,8 @@ export function reduce(state: KernelState, event: KernelEvent): KernelState {
   }
   const next = { investigation, status };
   // What the server lacked for the last incident, such as the sanitizer, may be installed by now.
+  // A check of the data from before the failure would only distract from it.
   return opensIncident(state, next, event) && !status.progress
-    ? { investigation, status: { ...status, refused: [] } }
+    ? { investigation, status: { ...status, refused: [], check: null } }
     : next;
 }

@@ -117,6 +117,21 @@ it('a check before a run is offered once PyTorch code has run, and not beside a 
   expect(offered(mismatched())).toBe(false);
 });
 
+it('a new failure drops an earlier check', () => {
+  const check = { search: FOUND, count: 0 };
+  const story = new Story().send({
+    type: 'search-ended',
+    incident: null,
+    search: FOUND,
+    check,
+    problem: null
+  });
+  expect(isCheckOnOffer(story.kernel, null)).toBe(true);
+  expect(isCheckOnOffer(story.run('model(x)', { raises: MISMATCH }).kernel, story.incident)).toBe(
+    false
+  );
+});
+
 describe('the report', () => {
   const report = ({ state: investigation, incident }: Story) =>
     writeReport({
@@ -160,7 +175,7 @@ describe('the report', () => {
 
   it('starts with a snapshot’s explanation, and the line that made the tensor', () => {
     expect(report(explained(mismatched(), { ...EXPLANATION, madeAt: MADE_AT }))).toMatch(
-      /^### Cause\s+```text\n`model.mask` is on the CPU\n.*\nMade in cell 4, line 3: self.mask.*\nFix: Make it a buffer/
+      /^### Cause\s+```text\n`model.mask` is on the CPU\n.*\nIt comes from cell 4, line 3: self.mask.*\nFix: Make it a buffer/
     );
   });
 });

@@ -80,7 +80,7 @@ function cause(input: ReportInput): string[] {
   const place = madeAt && placeOfFrame(investigation, incident, madeAt);
   const file = madeAt?.count === null && madeAt.line ? `${madeAt.file}, line ${madeAt.line}` : '';
   const made = place ? placeText(place, input) : file;
-  return explanationLines(explanation, [made && `Made in ${made}`]);
+  return explanationLines(explanation, [made && `It comes from ${made}`]);
 }
 
 function tried(attempt: Attempt, input: ReportInput): string[] {

@@ -18,15 +18,15 @@ export function MadeAt({
   if (place) {
     return (
       <p>
-        {trans.__('It was made at')} <PlaceLink place={place} brief={brief} />
+        {trans.__('It comes from')} <PlaceLink place={place} brief={brief} />
       </p>
     );
   }
   return (
     <p>
       {frame.count === null && frame.line
-        ? trans.__('It was made in %1, line %2', frame.file, frame.line)
-        : trans.__('It was made in a cell that this page did not see run')}
+        ? trans.__('It comes from %1, line %2', frame.file, frame.line)
+        : trans.__('It comes from a cell that this page did not see run')}
       {frame.source && <code className="jp-CudaTriage-source">{frame.source}</code>}
     </p>
   );

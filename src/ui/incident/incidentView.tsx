@@ -73,7 +73,7 @@ export function IncidentView({
   return (
     <section>
       {/* A new incident is announced elsewhere. This announces the answer that replaces its headline. */}
-      <h3 key={incident.id} aria-live="polite">
+      <h3 key={`headline of ${incident.id}`} aria-live="polite">
         {answer ? <KernelProse text={answer.headline} /> : headline}
       </h3>
       {answer ? <AnswerBody answer={answer} /> : symptom}
