@@ -10,7 +10,7 @@ const OURS = '.jp-CudaTriage, .jp-CudaTriageBar, .jp-CudaTriageButton-badge';
 const THEMES = ['JupyterLab Light', 'JupyterLab Dark', 'JupyterLab Dark High Contrast'];
 /** Names, sizes and other programs' words, which are shown as they are. */
 const QUOTED =
-  /^(?:\S+\.ipynb|[A-Z_\d]+(?:=\S*)?|\d+\s[MG]iB|Tensor|float32|cuda:0|cpu)$|^(?:Invalid __global__|17 bytes after)/;
+  /^(?:\S+\.ipynb|[A-Z_\d]+(?:=\S*)?|\d+\s[MG]iB|Tensor|Linear|Scaled|float32|int64|cuda:0|cpu)$|^(?:Invalid __global__|17 bytes after)/;
 
 /** Folds are opened for the check, so that it sees what they hold. */
 async function violations(page: Page): Promise<string[]> {

@@ -10,6 +10,39 @@ export const BAD_LABEL = [
   'total = logits.sum()\nprint(total.item())'
 ];
 
+/** 2,000 rows in three classes, on the CPU. `spoil` is a line that changes the labels. */
+export const datasetOf = (spoil = '') =>
+  `features, labels = torch.randn(2000, 4), torch.arange(2000) % 3\n${spoil}\ntrain_ds = torch.utils.data.TensorDataset(features, labels)`;
+
+export const training = (target = 'y.cuda()', before = '') =>
+  [
+    'model = torch.nn.Linear(4, 3).cuda()',
+    'optimizer = torch.optim.SGD(model.parameters(), lr=0.01)',
+    'loader = torch.utils.data.DataLoader(train_ds, batch_size=250, shuffle=True)',
+    before,
+    'for x, y in loader:',
+    `    loss = F.cross_entropy(model(x.cuda()), ${target})`,
+    '    loss.backward()',
+    '    optimizer.step()',
+    '    last = loss.item()'
+  ].join('\n');
+
+export const BAD_ROW = [SIMULATED_GPU, datasetOf('labels[1234] = 3'), training()];
+
+export const UNMOVED_TENSOR = [
+  SIMULATED_GPU,
+  [
+    'class Scaled(torch.nn.Module):',
+    '    def __init__(self):',
+    '        super().__init__()',
+    '        self.scale = torch.ones(4)',
+    '        self.out = torch.nn.Linear(4, 3)',
+    '    def forward(self, x):',
+    '        return self.out(x * self.scale)'
+  ].join('\n'),
+  'model = Scaled().cuda()\nmodel(torch.ones(2, 4, device="cuda"))'
+];
+
 export const LABEL_HEADLINE = 'A label is outside the class range';
 export const ASSERT_HEADLINE = 'A GPU operation was given a bad value';
 export const MEMORY_HEADLINE = 'The GPU ran out of memory';

@@ -31,11 +31,12 @@ export function useMarkedLanguage(lab: Lab): Promise<void> {
   return useLanguage(lab, Object.fromEntries(entries));
 }
 
-/** In the marked language, the runs of text outside any message. Code does not count. */
+/** In the marked language, the runs of text outside any message. Code and the kernel's English do not count. */
 export function untranslated(parts: Locator): Promise<string[]> {
   return parts.evaluateAll(
     (nodes, marks) => {
       const found: string[] = [];
+      const asWritten = 'code, pre, textarea, span[lang=en]';
       let depth = 0;
       for (const node of nodes) {
         const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
@@ -43,7 +44,7 @@ export function untranslated(parts: Locator): Promise<string[]> {
           const { parentElement, textContent } = walker.currentNode;
           for (const piece of textContent!.split(new RegExp(`([${marks.join('')}])`))) {
             depth += Number(piece === marks[0]) - Number(piece === marks[1]);
-            if (!depth && /[a-z]/i.test(piece) && !parentElement!.closest('code, pre, textarea')) {
+            if (!depth && /[a-z]/i.test(piece) && !parentElement!.closest(asWritten)) {
               found.push(piece.trim());
             }
           }

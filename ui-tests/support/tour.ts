@@ -2,10 +2,12 @@ import path from 'node:path';
 import { root } from '../../scripts/setup.js';
 import {
   ASSERTION,
+  BAD_ROW,
   gpuOf,
   outOfMemory,
   RAISE_ASSERT,
   sanitizerReport,
+  UNMOVED_TENSOR,
   waitsFor,
   whenBlocking
 } from './cells.js';
@@ -16,7 +18,7 @@ import type { ServerOptions } from './server.js';
 
 type At = (state: string, ...texts: (string | RegExp)[]) => Promise<void>;
 
-const RELEASE = 'release';
+const [RELEASE, SEARCH] = ['release', 'search'];
 const FILLS_THE_GPU = `${gpuOf(24)}\nbatch = on_gpu(1024, 256)\ndef step(x, y):\n    ${outOfMemory({ live: 14, cached: 3, others: 5 })}\nstep(on_gpu(0, 3), torch.ones(2))`;
 // A stand-in for what the sanitizer and a core dump would leave.
 const LEAVES_TRACES = whenBlocking(`os.system("cat sanitizer.txt; touch $CUDA_COREDUMP_FILE")`);
@@ -83,6 +85,24 @@ async function replays(lab: Lab, at: At): Promise<void> {
   await at('ended', 'was dismissed');
 }
 
+async function causes(lab: Lab, at: At): Promise<void> {
+  const search = () => lab.button('Find the cause').click();
+  await lab.closeNotebook();
+  await lab.openAnother(lab.write([...BAD_ROW, ...UNMOVED_TENSOR.slice(1), waitsFor(SEARCH)]));
+  await lab.run(0, 3, 4);
+  await at('explanation', 'is on the CPU', 'It comes from');
+  await lab.button('Dismiss').click();
+  await search();
+  await at('check', 'Before a long run', 'Nothing could be checked');
+  await lab.run(1, 2);
+  await lab.select(5);
+  await lab.startCommand('notebook:run-cell');
+  await search();
+  await at('searching', 'The kernel is busy');
+  lab.server.write(`contents/${SEARCH}`, '');
+  await at('cause', 'row 1,234', 'Out of range');
+}
+
 async function mishaps(lab: Lab, at: At): Promise<void> {
   await lab.closeNotebook();
   await lab.openAnother(lab.write(['import os; device = "cuda"', 'os.abort()']));
@@ -106,7 +126,7 @@ export async function tour(lab: Lab, visit: (state: string) => Promise<void>): P
   await lab.open([FILLS_THE_GPU]);
   await lab.openPanel();
   await at('empty', 'Blocking mode: off');
-  for (const part of [tools, replays, mishaps]) {
+  for (const part of [tools, replays, causes, mishaps]) {
     await part(lab, at);
   }
 }
