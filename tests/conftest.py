@@ -37,3 +37,10 @@ def start_server(tmp_path):
 def fork_server():
     with ForkServer() as server:
         yield server
+
+
+@pytest.fixture
+def forked(fork_server, tmp_path):
+    """A kernel on the simulated GPU, with the slow libraries already imported."""
+    with fork_server.kernel(tmp_path) as kernel:
+        yield kernel

@@ -1,47 +1,8 @@
 """What a search for the cause does with awkward data, and what it leaves alone."""
 
-import textwrap
-
 import psutil
 import pytest
-from cause_kernel import Cell
-
-SET_UP = """
-    import os, time
-    import datasets, numpy as np, pandas as pd, torch
-    from torch import nn
-    from torch.utils.data import DataLoader, Dataset, TensorDataset
-
-    def train(model, loader):
-        for x, y in loader:
-            loss = nn.functional.cross_entropy(model(x.cuda()), y.cuda())
-            loss.backward()
-            loss.item()
-
-    model = nn.Linear(2, 3).cuda()
-"""
-TRAIN = "train(model, loader)"
-
-
-@pytest.fixture
-def kernel(fork_server, tmp_path):
-    with fork_server.kernel(tmp_path) as kernel:
-        yield kernel
-
-
-def cells(*sources):
-    return [Cell(textwrap.dedent(source).strip(), "") for source in sources]
-
-
-def fail(kernel, *sources):
-    failure = kernel.run_notebook(cells(SET_UP, *sources))
-    assert failure, "the notebook did not fail"
-    assert "device-side assert" in failure["error"], kernel.traceback
-
-
-def plan(kernel, *sources):
-    """Runs the cells, and leaves the training for later."""
-    assert not kernel.run_notebook([*cells(SET_UP, *sources), Cell(TRAIN, "later")])
+from cause_cells import TRAIN, cells, fail, plan
 
 
 def rows_with(row_code, size=2000, loader="DataLoader(rows, 10)"):
@@ -60,40 +21,50 @@ def rows_with(row_code, size=2000, loader="DataLoader(rows, 10)"):
     """
 
 
-def test_stop_ends_a_row_that_hangs_and_says_how_far_the_search_got(kernel):
-    fail(kernel, rows_with("time.sleep(9999 if i == 1901 else 0.001)"), TRAIN)
+def test_stop_ends_a_row_that_hangs_and_says_how_far_the_search_got(forked):
+    fail(forked, rows_with("time.sleep(9999 if i == 1901 else 0.001)"), TRAIN)
 
-    search = kernel.begin()
+    search = forked.begin()
     while not search["culprits"]:
         assert search["state"] == "running"
-        search = kernel.call("cause.poll")
-    search = kernel.call("cause.stop")
+        search = forked.call("cause.poll")
+    search = forked.call("cause.stop")
 
     assert search["state"] == "stopped"
     assert 0 < search["checked"][0]["rows"] < 1902
     assert search["culprits"][0]["rows"][0] == 3
     assert search["culprits"][0]["detail"].startswith("At least")
     assert search["gaps"] == []
-    assert psutil.Process(kernel.pid()).children(recursive=True) == []
+    assert psutil.Process(forked.pid()).children(recursive=True) == []
 
 
-def test_a_row_that_crashes_costs_only_the_copy(kernel):
-    fail(kernel, rows_with("i == 1901 and os.abort()"), TRAIN)
+def test_a_row_that_crashes_costs_only_the_copy(forked):
+    fail(forked, rows_with("i == 1901 and os.abort()"), TRAIN)
 
-    search = kernel.find_cause()
+    search = forked.find_cause()
 
     assert search["state"] == "stopped"
     assert "SIGABRT" in search["gaps"][-1]
-    assert kernel.pid() == kernel.started_as
+    assert forked.pid() == forked.started_as
 
 
-def test_rows_that_write_files_or_count_their_reads_change_nothing(kernel):
-    writes = "reads.append(i); torch.save(i, 'row.pt'); print(i, file=open('log.txt', 'w'))"
-    fail(kernel, "reads = []", rows_with(writes, size=40), TRAIN)
-    before = kernel.state()
+def test_rows_that_write_files_or_count_their_reads_change_nothing(forked):
+    opened = """
+        reads, log = [], open("log.txt", "a", buffering=1)
+        seen, shared = np.memmap("seen", "int8", "w+", shape=40), torch.zeros(40).share_memory_()
+    """
+    writes = [
+        "reads.append(i); print(i, file=log); seen[i] += 1; shared[i] += 1",
+        "torch.save(i, f'{i}.pt'); assert torch.load(f'{i}.pt') == i",
+        "np.save(f'{i}.npy', i); assert np.load(f'{i}.npy') == i",
+    ]
+    fail(forked, opened, rows_with("; ".join(writes), size=40), TRAIN)
+    before = forked.state()
 
-    assert kernel.find_cause()["culprits"][0]["rows"] == [3]
-    assert kernel.state() == before
+    search = forked.find_cause()
+
+    assert (search["culprits"][0]["rows"], search["checked"][0]["raised"]) == ([3], None)
+    assert forked.state() == before
 
 
 @pytest.mark.parametrize(
@@ -110,19 +81,19 @@ def test_rows_that_write_files_or_count_their_reads_change_nothing(kernel):
     ],
     ids=["generator", "iterable-dataset"],
 )
-def test_a_stream_is_left_unread_and_never_called_innocent(kernel, stream):
-    plan(kernel, "batches = [(torch.zeros(1, 2), torch.tensor([9]))] * 4", stream)
+def test_a_stream_is_left_unread_and_never_called_innocent(forked, stream):
+    plan(forked, "batches = [(torch.zeros(1, 2), torch.tensor([9]))] * 4", stream)
 
-    search = kernel.find_cause()
+    search = forked.find_cause()
 
     assert (search["culprits"], search["checked"]) == ([], [])
-    assert "can be read only once" in search["gaps"][0]
-    assert kernel.evaluate("len(list(loader))") == 4
+    assert "may use it up" in search["gaps"][0]
+    assert forked.evaluate("len(list(loader))") == 4
 
 
-def test_the_failing_frames_outlast_a_later_error(kernel):
+def test_the_failing_frames_outlast_a_later_error(forked):
     fail(
-        kernel,
+        forked,
         """
         def experiment():
             y = torch.tensor([0, 1, 5, 2])
@@ -131,22 +102,22 @@ def test_the_failing_frames_outlast_a_later_error(kernel):
         """,
         "experiment()",
     )
-    kernel.call("snapshot.take", first_line=kernel.failure["error"], with_libraries=False)
-    assert kernel.run("1 / 0")["status"] == "error"
+    forked.call("snapshot.take", first_line=forked.failure["error"], with_libraries=False)
+    assert forked.run("1 / 0")["status"] == "error"
 
-    culprit = kernel.find_cause()["culprits"][0]
+    culprit = forked.find_cause()["culprits"][0]
 
     assert (culprit["rows"], culprit["confirmed"]) == ([3], True)
 
 
-def test_workers_share_a_slow_dataset_and_give_the_same_answer(kernel):
+def test_workers_share_a_slow_dataset_and_give_the_same_answer(forked):
     slow = "time.sleep(0.002); assert i != 777"
-    plan(kernel, rows_with(slow, loader="DataLoader(rows, 10, num_workers=2)"))
+    plan(forked, rows_with(slow, loader="DataLoader(rows, 10, num_workers=2)"))
 
-    search = kernel.find_cause()
+    search = forked.find_cause()
 
     culprit = search["culprits"][0]
-    assert (culprit["rows"], culprit["count"], culprit["counted"]) == ([3, 1203], 2, True)
+    assert (culprit["rows"], culprit["count"], culprit["counted"]) == ([3, 1203], 2, False)
     assert sum(each["count"] for each in culprit["histogram"]) == 1999
     assert search["checked"][0]["raised"]["rows"] == [777]
 
@@ -190,12 +161,12 @@ HOLDERS = {
 
 
 @pytest.mark.parametrize("holder", HOLDERS)
-def test_arrays_give_the_exact_count_and_a_fix_that_works(kernel, holder):
+def test_arrays_give_the_exact_count_and_a_fix_that_works(forked, holder):
     data, dataset = HOLDERS[holder]
     load = f"{dataset}\nloader = DataLoader(rows, 500)"
-    plan(kernel, MANY, data, load)
+    plan(forked, MANY, data, load)
 
-    culprit = kernel.find_cause()["culprits"][0]
+    culprit = forked.find_cause()["culprits"][0]
 
     assert (culprit["variable"], culprit["rows"]) == ("rows", [2, 5, 8, 11, 14])
     assert (culprit["count"], culprit["counted"]) == (10_000, True)
@@ -203,14 +174,14 @@ def test_arrays_give_the_exact_count_and_a_fix_that_works(kernel, holder):
     bins = [(each["low"], each["count"], each["bad"]) for each in culprit["histogram"]]
     assert bins == [(0, 0, False), (1, 10_000, False), (2, 10_000, False), (3, 10_000, True)]
 
-    assert not kernel.run_cells(cells(culprit["fix"]["code"], load)), kernel.traceback
-    search = kernel.find_cause()
+    assert not forked.run_cells(cells(culprit["fix"]["code"], load)), forked.traceback
+    search = forked.find_cause()
     assert (search["culprits"], search["checked"][0]["rows"]) == ([], 30_000)
 
 
-def test_a_dataset_that_computes_its_labels_is_read_although_its_array_is_clean(kernel):
+def test_a_dataset_that_computes_its_labels_is_read_although_its_array_is_clean(forked):
     plan(
-        kernel,
+        forked,
         """
         class Rows(Dataset):
             def __init__(self):
@@ -226,19 +197,19 @@ def test_a_dataset_that_computes_its_labels_is_read_although_its_array_is_clean(
         """,
     )
 
-    assert kernel.find_cause()["culprits"][0]["rows"] == [11_111]
+    assert forked.find_cause()["culprits"][0]["rows"] == [11_111]
 
 
-def test_a_collator_that_sorts_does_not_shift_the_blame(kernel):
+def test_a_collator_that_sorts_does_not_shift_the_blame(forked):
     collator = "lambda rows: torch.utils.data.default_collate(rows[::-1])"
-    fail(kernel, rows_with("pass", loader=f"DataLoader(rows, 10, collate_fn={collator})"), TRAIN)
+    fail(forked, rows_with("pass", loader=f"DataLoader(rows, 10, collate_fn={collator})"), TRAIN)
 
-    assert kernel.find_cause()["culprits"][0]["rows"] == [3, 1203]
+    assert forked.find_cause()["culprits"][0]["rows"] == [3, 1203]
 
 
-def test_an_earlier_loop_is_not_checked_against_a_head_that_was_replaced(kernel):
+def test_an_earlier_loop_is_not_checked_against_a_head_that_was_replaced(forked):
     fail(
-        kernel,
+        forked,
         """
         model = nn.Sequential(nn.Linear(2, 9)).cuda()
         loader = DataLoader(TensorDataset(torch.zeros(9, 2), torch.arange(9)), 3)
@@ -250,13 +221,13 @@ def test_an_earlier_loop_is_not_checked_against_a_head_that_was_replaced(kernel)
         """,
     )
 
-    assert [each for each in kernel.find_cause()["culprits"] if each["rows"]] == []
+    assert [each for each in forked.find_cause()["culprits"] if each["rows"]] == []
 
 
-def test_a_kernel_without_a_model_says_so(kernel):
-    assert not kernel.run_notebook(cells("import torch\nx = torch.ones(3)"))
+def test_a_kernel_without_a_model_says_so(forked):
+    assert not forked.run_notebook(cells("import torch\nx = torch.ones(3)"))
 
-    assert kernel.find_cause() == {
+    assert forked.find_cause() == {
         "state": "done",
         "culprits": [],
         "checked": [],

@@ -87,7 +87,7 @@ def begin(failure: dict[str, Any] | None, cells: list[str]) -> dict[str, Any]:
     """With no failure, the code to check is that of the notebook's `cells`, run or not."""
     stop()
     torch = sys.modules.get("torch")
-    if not hasattr(os, "fork"):
+    if sys.platform != "linux":
         return _nothing_checked("This needs a kernel on Linux or in WSL.")
     if not torch:
         return _nothing_checked("This kernel has not imported PyTorch.")

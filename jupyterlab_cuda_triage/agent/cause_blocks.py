@@ -11,7 +11,7 @@ from .cause_columns import Column
 from .cause_fields import Field, follow
 from .cause_findings import Block
 from .cause_links import Link
-from .cause_rows import Group
+from .cause_rows import Group, Reader
 
 
 def _length(sample: Any, link: Link) -> int | None:
@@ -22,10 +22,11 @@ def _length(sample: Any, link: Link) -> int | None:
     return None
 
 
-def of_group(link: Link, group: Group) -> Block:
+def of_group(link: Link, group: Group, reader: Reader) -> Block:
     torch, numbers = sys.modules["torch"], Field((), follow(group.batch, link.path)).numbers()
     if link.length_of is None:
-        return Block(link.chosen(numbers))
+        is_turned = link.column is None and reader.is_sequence_first(link.path)
+        return Block(numbers.transpose(0, 1) if is_turned else link.chosen(numbers))
     # Each row's own length is taken where the samples show it. A pass decides in any case.
     padded = numbers.shape[link.length_of]
     lengths = torch.tensor([min(_length(each, link) or padded, padded) for each in group.samples])

@@ -9,7 +9,7 @@ import sys
 from typing import Any, Callable, Iterator
 
 from . import cause_code
-from .cause_fields import is_dataset
+from .cause_fields import is_dataset, is_lost
 from .cause_scope import Scope
 from .metadata import is_a
 
@@ -70,6 +70,15 @@ def is_step(statement: ast.stmt, scope: Scope) -> bool:
     tables = (node.value for node in cause_code.nodes(statement) if isinstance(node, ast.Subscript))
     values = map(scope.peek, tables)
     return any(is_a(value, "torch.Tensor") and value.is_cuda for value in values)
+
+
+def tokenises(statement: ast.stmt, scope: Scope) -> bool:
+    """It only makes a batch of texts, which is then no longer in the kernel's own memory."""
+    kind = "transformers.tokenization_utils_base.PreTrainedTokenizerBase"
+    callees = [scope.peek(call.func) for call in cause_code.calls(statement)]
+    made = (scope.space.now.get(name) for name in cause_code.written(statement))
+    is_plain = any(is_a(each, kind) for each in callees) and not is_step(statement, scope)
+    return is_plain and any(map(is_lost, made))
 
 
 def may_use_model(loop: ast.stmt, scope: Scope) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .cause_findings import Coverage, Finding
 from .cause_names import Names
-from .metadata import is_a
+from .metadata import attributes, is_a
 from .shadow_trace import Sighting
 
 _SUBSCRIPTS = ("__getitem__", "__setitem__")
@@ -50,6 +50,17 @@ class Case:
             return finding.column
         keys = [step for step in link.path if type(step) is str]
         return link.column if link.column is not None else next(reversed(keys), None)
+
+    @property
+    def is_output(self) -> bool:
+        """Whether the limit is the size of something that the layer has computed."""
+        return self.kind in ("label", "index") and is_a(self.sighting.layer, "torch.nn.Module")
+
+    @property
+    def sets_classes(self) -> bool:
+        """Not so where the output is reshaped, as for choices or the positions of an answer."""
+        own = attributes(self.sighting.layer)
+        return bool(own.get("out_features", own.get("out_channels", self.size)) == self.size)
 
     @property
     def is_rare(self) -> bool:

@@ -19,6 +19,9 @@ from .cause_turns import Turns
 from .cause_variables import Variables
 from .shadow_trace import Limit, Trace
 
+_PROBES_TRIED = 4
+_UNREAD = {"label": "The labels for", "id": "The ids for", "index": "The indices into"}
+
 
 class Check:
     def __init__(self, site: Site, notebook: Namespace, taps: Taps, report: Report) -> None:
@@ -64,9 +67,18 @@ class Check:
         self._taps.open(give)
         return self._shadow.run(lambda: self._step.turn(self._step.variables), until)
 
+    def _first_pass(self) -> Trace:
+        for _ in range(_PROBES_TRIED):
+            trace = self._run(lambda: self._step.turn(self._step.variables))
+            if trace.sightings or trace.unread or not self._readers:
+                break
+            for reader in self._readers.values():
+                reader.change_probe()
+        return trace
+
     def run(self) -> bool:
         """True if the site has anything to check."""
-        plain = self._run(lambda: self._step.turn(self._step.variables))
+        plain = self._first_pass()
         self._note_gaps(plain)
         for sighting in plain.given_logits[:1]:
             self._report.logits(sighting, self._names)
@@ -79,6 +91,8 @@ class Check:
         for check in checks:
             if check.links:
                 check.check_links()
+            if isinstance(check, Sweep):
+                check.name_columns([frame for _, frame in self._names.each("pandas.DataFrame")])
         self._note_constants(plain, checks)
         for check in checks:
             limits = cause_links.worth_passes(check.unexplained, plain)
@@ -113,12 +127,9 @@ class Check:
             self._report.gap(
                 f"In the check, {self._site.title} raised {plain.error}. It was not checked {rest}."
             )
-        places = {
-            place_of(each, self._names)
-            for limit, each in plain.unread.items()
-            if limit.is_whole and (limit.kind == "label" or not each.in_library)
-        }
-        for place in sorted(places):
-            self._report.gap(
-                f"What reaches `{place}` is computed or kept on the GPU, so it could not be read."
-            )
+        for limit, sighting in plain.unread.items():
+            if limit.is_whole and (limit.kind == "label" or not sighting.in_library):
+                what = f"{_UNREAD[limit.kind]} `{place_of(sighting, self._names)}`"
+                self._report.gap(f"{what} are computed or kept on the GPU, and were not read.")
+        if self._site.is_guess and not any(limit.kind == "label" for limit in plain.sightings):
+            self._report.gap("No code that computes a loss was found, so no labels were checked.")

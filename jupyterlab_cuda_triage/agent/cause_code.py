@@ -7,6 +7,7 @@ import copy
 import functools
 import inspect
 import linecache
+import os
 import re
 from types import CodeType
 from typing import Any, Iterable, Iterator
@@ -138,6 +139,16 @@ def _definition(file: str, name: str, line: int) -> ast.FunctionDef | ast.Module
 def body_of(code: CodeType) -> list[ast.stmt]:
     tree = _definition(code.co_filename, code.co_name, code.co_firstlineno)
     return tree.body if tree else []
+
+
+def script_of(statement: ast.stmt) -> list[ast.stmt]:
+    """The statements of the file that a `%run` runs."""
+    for call in calls(statement):
+        given = [getattr(each, "value", None) for each in call.args]
+        if last_name(call.func) == "run_line_magic" and given[:1] == ["run"]:
+            file = re.search(r"[^\s'\"]+\.py\b", str(given[-1]))
+            return _parse_file(os.path.abspath(file[0])).body if file else []
+    return []
 
 
 def users_function(value: object) -> Any:

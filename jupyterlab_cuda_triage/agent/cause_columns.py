@@ -112,16 +112,30 @@ def _is_equal(one: Any, other: Any) -> bool:
     return one.shape == other.shape and bool(one.isclose(other, 1e-7, 0, equal_nan=True).all())
 
 
+def _is_copy(one: Column, other: Column) -> bool:
+    parts = chunks(range(len(one.holder)), one.read(range(1)).values.numel())
+    return all(_is_equal(one.read(rows).values, other.read(rows).values) for rows in parts)
+
+
 def origin(column: Column, remade: dict[int, Remade]) -> Column:
     """For data that was made again, the variable that it came from, if one is equal to it."""
     made, size = remade.get(id(column.holder)), len(column.holder)
     for field in fields_of_each(made.inputs) if made else ():
         is_other = len(field.value) == size and field.value is not column.holder
         for other in _columns_of(field) if is_other else ():
-            parts = chunks(range(size), column.read(range(1)).values.numel())
-            if all(_is_equal(column.read(rows).values, other.read(rows).values) for rows in parts):
+            if _is_copy(column, other):
                 return origin(other, remade)
     return column
+
+
+def heading(finding: Finding, frames: list[Any]) -> None:
+    """A column of a matrix goes by its name, if exactly one DataFrame's column is equal to it."""
+    if is_array(finding.holder) and isinstance(finding.column, int):
+        column, size = Column(finding.holder, finding.column), len(finding.holder)
+        same_size = (Field((), frame) for frame in frames if len(frame) == size)
+        equal = [at for field in same_size for at in _columns_of(field) if _is_copy(column, at)]
+        if len(equal) == 1:
+            finding.holder, finding.column = equal[0]
 
 
 class Matcher:

@@ -11,6 +11,7 @@ from .metadata import is_a
 # A sentence, and the code that goes with it.
 Fix = Tuple[str, Optional[str]]
 
+_MOST_LISTED = 20
 _WHERE_MADE = "Put this right after the model is made, before it goes to the GPU."
 _BY_KEEP = "Index the data, and whatever goes with it, by `keep`."
 
@@ -39,6 +40,12 @@ def changing(case: Case, text: str, new: str) -> Fix:
 
 def renumbering(case: Case, what: str) -> Fix:
     text, holder = f"Number the {what} from 0 with no gaps, before the split.", case.finding.holder
+    values = case.tally.values if case.tally else []
+    if 0 < len(values) <= _MOST_LISTED and not case.offset:
+        listed = f"torch.tensor({values})" if is_a(holder, "torch.Tensor") else values
+        library = "torch" if is_a(holder, "torch.Tensor") else "np"
+        text = f"Number the {what} from 0 with no gaps, in every split of the data."
+        return changing(case, text, f"{library}.searchsorted({listed}, {{0}})")
     if is_a(holder, "torch.Tensor"):
         return changing(case, text, "{0}.unique(return_inverse=True)[1]")
     if holder is None or isinstance(holder, list) or is_dataset(holder):
@@ -58,7 +65,8 @@ def dropping(case: Case) -> Fix:
         kept = f"keep = [row for row in range(len({name})) if row not in {finding.rows}]"
         if is_a(data, "datasets.Dataset"):
             return text, f"{kept}\n{name} = {name}.select(keep)"
-        if is_dataset(data):
+        # A loader refuses another dataset.
+        if is_dataset(data) and not name.endswith(".dataset"):
             return text, f"{kept}\n{name} = torch.utils.data.Subset({name}, keep)"
         return f"{text} {_BY_KEEP}", kept
     if tally and name and is_array(holder) and holder.ndim == 1:
@@ -73,7 +81,7 @@ def more_classes(case: Case) -> Fix:
         return text, f"F.one_hot(labels, num_classes={count})"
     if case.pretrained and "Classification" in type(case.pretrained[1]).__name__:
         name, model = case.pretrained
-        kind, saved = type(model).__name__, model.config._name_or_path
+        kind, saved = f"type({name})", model.config._name_or_path
         if not saved:
             return text, f"{name}.config.num_labels = {count}\n{name} = {kind}({name}.config)"
         options = f"num_labels={count}, ignore_mismatched_sizes=True"
@@ -88,8 +96,8 @@ def more_classes(case: Case) -> Fix:
     return f"{text} {_WHERE_MADE}", f"{case.place} = torch.nn.{new}"
 
 
-def more_rows(case: Case) -> Fix:
-    layer, count = case.sighting.layer, int(case.most) + 1
+def more_rows(case: Case, count: int) -> Fix:
+    layer = case.sighting.layer
     text = f"The table needs {count} rows."
     if not hasattr(layer, "embedding_dim"):
         return text, None

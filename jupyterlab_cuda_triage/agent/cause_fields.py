@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import collections.abc
+import collections
+import contextlib
 import copy
 import dataclasses
 import itertools
@@ -48,7 +49,7 @@ def _is_record(value: object) -> bool:
 
 def parts(value: Any) -> list[tuple[Any, Any]]:
     """The named pieces of a container. A list of rows has none."""
-    if isinstance(value, collections.abc.Mapping):
+    if isinstance(value, (dict, collections.UserDict)):
         return list(value.items()) if len(value) <= _MOST_PARTS else []
     if isinstance(value, (list, tuple)):
         is_rows = len(value) > _MOST_PARTS or all(map(_is_scalar, value))
@@ -179,7 +180,9 @@ def _has_rows(value: Any) -> bool:
     if is_array(value):
         return bool(value.ndim and 0 not in value.shape and not is_a(value, "torch.nn.Parameter"))
     is_sized = isinstance(value, (list, tuple)) or is_pandas(value) or is_dataset(value)
-    return is_sized and hasattr(value, "__len__") and len(value) > 0
+    with contextlib.suppress(Exception):
+        return is_sized and len(value) > 0
+    return False
 
 
 def fields(value: Any, path: tuple[Any, ...] = ()) -> Iterator[Field]:
@@ -195,7 +198,7 @@ def fields_of_each(variables: Mapping[Any, Any]) -> list[Field]:
 
 
 def is_data(value: object) -> bool:
-    is_container = isinstance(value, (list, tuple, collections.abc.Mapping))
+    is_container = isinstance(value, (list, tuple, dict, collections.UserDict))
     return is_container or is_array(value) or is_pandas(value)
 
 

@@ -48,6 +48,7 @@ class Tally:
         self._buckets = min(self._size, _BUCKETS) if link.limit.is_whole else 10
         self._good = sys.modules["torch"].zeros(max(self._buckets, 1), dtype=int)
         self.bad: collections.Counter[float] = collections.Counter()
+        self._is_lumped = False
         self.least, self.most = math.inf, -math.inf
 
     def add(self, values: Any, is_bad: Any) -> None:
@@ -76,9 +77,10 @@ class Tally:
         self.least, self.most = min(self.least, least), max(self.most, most)
 
     def _count_bad(self, distinct: Any, counts: Any) -> None:
-        if len(distinct) + len(self.bad) <= _MOST_BAD_VALUES:
+        if len(distinct) <= _MOST_BAD_VALUES and len(self.bad) <= _MOST_BAD_VALUES:
             self.bad.update(dict(zip(distinct.tolist(), counts.tolist())))
             return
+        self._is_lumped = True
         # So many values share one bin on each side, and only its count matters.
         for side, edge in (
             (distinct < self.low, self.low - 1),
@@ -87,9 +89,12 @@ class Tally:
             self.bad += collections.Counter({edge: int(counts[side].sum())})
 
     @property
-    def distinct(self) -> int | None:
-        is_exact = self._size <= _BUCKETS and len(self.bad) < _MOST_BAD_VALUES // 2
-        return int((self._good > 0).sum()) + len(self.bad) if is_exact else None
+    def values(self) -> list[int]:
+        """Every value that has been seen, or none if there are too many to tell apart."""
+        if self._size > _BUCKETS or self._is_lumped or not self._link.limit.is_whole:
+            return []
+        good = (self._good.nonzero().flatten() + self.low).tolist()
+        return sorted([*good, *map(int, self.bad)])
 
     def _bad_bins(self, values: list[float], low: float, high: float) -> list[dict[str, Any]]:
         if len(values) <= _BAD_BINS and (not values or (values[0], values[-1]) == (low, high)):

@@ -29,29 +29,35 @@ def _label(case: Case) -> Fix:
     if least > 0 and most - least < case.size and (least == 1 or most - least == case.size - 1):
         text = f"Classes count from 0, so subtract {int(least)}, in every split of the data."
         return changing(case, text, f"{{0}} - {int(least)}")
-    if tally and (least, most, case.size, tally.distinct) == (-1, 1, 2, 2):
+    if tally and (least, most, case.size, len(tally.values)) == (-1, 1, 2, 2):
         return changing(case, "Turn -1 and 1 into 0 and 1.", "({0} + 1) // 2")
-    is_dark_or_light = tally and (case.size, tally.distinct, least, most) == (2, 2, 0, 255)
+    is_dark_or_light = tally and (case.size, len(tally.values), least, most) == (2, 2, 0, 255)
     if is_dark_or_light:
         return changing(case, "Turn 255 into class 1.", "{0} // 255")
     if case.value in _NO_LABEL and case.kind == "label":
         return _ignoring(case)
-    if tally and tally.distinct is not None and tally.distinct <= case.size and not case.is_rare:
+    if tally and 0 < len(tally.values) <= case.size and not case.is_rare:
         return renumbering(case, "classes")
-    return dropping(case) if case.value < 0 or most > 2 * case.size + 8 else more_classes(case)
+    is_far = case.value < 0 or most > 2 * case.size + 8
+    return dropping(case) if is_far or not case.sets_classes else more_classes(case)
 
 
 def _ignoring(case: Case) -> Fix:
     sighting, value = case.sighting, int(case.value)
     text, loss = f'If {value} means "no label", have the loss ignore it.', sighting.caller
+    data, is_all = case.coverage.data, case.finding.count == case.coverage.total
+    if is_all and case.least == case.most and is_a(data, "datasets.Dataset"):
+        code = f"{case.variable} = {case.variable}.remove_columns({case.column!r})"
+        return "This split has no labels, so leave the column out.", code
     if case.pretrained and sighting.in_library and not case.names.of(loss):
         new = f"np.where(np.equal({{0}}, {value}), -100, {{0}})"
-        new += ".tolist()" if is_a(case.coverage.data, "datasets.Dataset") else ""
+        new += ".tolist()" if is_a(data, "datasets.Dataset") else ""
         return changing(case, f"{text} This model ignores -100.", new)
     if name := is_loss(loss) and case.names.of(loss):
         # Setting it keeps the loss's weights and its other options.
         return text, f"{name}.ignore_index = {value}  # or pass ignore_index={value} as it is made"
-    return text, f"F.{sighting.limit.operation}(output, target, ignore_index={value})"
+    call = type(loss).__name__ if is_loss(loss) else sighting.limit.operation
+    return f"{text} Add this argument to `{call}`.", f"ignore_index={value}"
 
 
 def _resizing(case: Case) -> Fix | None:
@@ -78,7 +84,11 @@ def _id(case: Case) -> Fix:
     if case.value < 0:
         text = "An id cannot be negative. Give padding and unknown values an id of their own"
         if case.least == -1 and case.finding.rows and not case.tokenizers:
-            return changing(case, f"{text}, and the table one more row.", "{0} + 1")
+            text, code = changing(case, f"{text}. This makes it 0.", "{0} + 1")
+            if case.most + 1 >= case.size:
+                where, growing = more_rows(case, int(case.most) + 2)
+                text, code = f"{text} {where}", f"{code}\n{growing or ''}".strip()
+            return text, code
         return f"{text}.", None
     # Months and ratings count from 1. In a vocabulary, 0 is kept for padding.
     is_from_one = (case.least, case.most) == (1, case.size) and case.size <= _MOST_CATEGORIES
@@ -86,13 +96,17 @@ def _id(case: Case) -> Fix:
         return changing(case, "A table's rows count from 0, so subtract 1.", "{0} - 1")
     if case.least > 2 * case.size or case.most > 10 * case.size + 1000:
         return dropping(case) if case.is_rare else renumbering(case, "ids")
-    return more_rows(case)
+    text, code = more_rows(case, int(case.most) + 1)
+    note = " If the model is trained already, it has never seen this id: drop the rows instead."
+    return text + (
+        note if case.is_rare and not getattr(case.sighting.layer, "training", True) else ""
+    ), code
 
 
 def _length(case: Case) -> Fix:
     if case.tokenizers:
-        code = f"{case.tokenizers[0][0]}(text, truncation=True, max_length={case.longest})"
-        return "Truncate where you tokenise.", code
+        text = f"Add these arguments where you call `{case.tokenizers[0][0]}`."
+        return text, f"truncation=True, max_length={case.longest}"
     text = f"Cut each sequence to {case.longest} where the rows are made."
     return text, f"tokens = tokens[:{case.longest}]"
 
@@ -115,7 +129,7 @@ def _not_finite(case: Case) -> Fix:
 
 
 def _index(case: Case) -> Fix:
-    if case.place == "one_hot":
+    if case.place == "one_hot" or case.is_output:
         return _label(case)
     if case.is_rare:
         return dropping(case)

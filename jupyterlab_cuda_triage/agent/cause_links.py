@@ -118,20 +118,17 @@ def with_lengths(pairing: Pairing, fields: list[Field], plain: Trace) -> Pairing
     """Adds a link from a batch's length to each table of positions."""
     linked = {link.limit for link in pairing.links}
     ids = {link.path for link in pairing.links if link.limit.kind == "id"}
-    sequences = [field for field in fields if field.is_numeric and field.path in ids]
+    shapes = {field.path: field.numbers().shape for field in fields if field.path in ids}
     found = []
-    for limit, sighting in plain.sightings.items():
-        if limit not in linked and (length := sighting.positions):
-            sizes = ((field, field.numbers().shape) for field in sequences)
-            for field, shape in (each for each in sizes if len(each[1]) == 2):
-                axis = min((1, 0), key=lambda at: abs(shape[at] - length))
-                if 0 <= shape[axis] - length <= 1:
-                    offset = int(sighting.values.max()) - shape[axis]
-                    found.append(Link(limit, field.path, None, offset, axis))
-                    break
+    for limit in (each for each in plain.sightings if each not in linked):
+        for length, last in plain.sightings[limit].sequences.items():
+            for path, shape in (each for each in shapes.items() if len(each[1]) == 2):
+                axis = next((at for at in (1, 0) if 0 <= shape[at] - length <= 1), None)
+                if axis is not None:
+                    found.append(Link(limit, path, None, last - shape[axis], axis))
     explained = {link.limit for link in found}
     rest = [limit for limit in pairing.unexplained if limit not in explained]
-    return Pairing([*pairing.links, *found], rest)
+    return Pairing([*pairing.links, *dict.fromkeys(found)], rest)
 
 
 def worth_passes(limits: list[Limit], plain: Trace) -> list[Limit]:

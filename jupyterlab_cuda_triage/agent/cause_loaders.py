@@ -74,7 +74,7 @@ def source_of(loader: Any) -> Source:
     outer = loader.dataset if is_loader else loader._dataset
     collator = loader.collate_fn if is_loader else loader._collate_fn
     if is_a(outer, "torch.utils.data.IterableDataset"):
-        raise UnreadableError("its rows come from a stream, which can be read only once")
+        raise UnreadableError("its rows come from a stream, and reading one may use it up")
     rows, batch_size = _sampled_rows(loader._index_sampler, len(outer))
     dataset, rows = _unwrapped(outer, rows)
 

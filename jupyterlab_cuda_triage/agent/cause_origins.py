@@ -22,6 +22,17 @@ _EARLIER_CELLS = 5
 _CELLS_AHEAD = 3
 
 
+def _frames(failure: BaseException) -> Frames:
+    """Where cleaning up after the fault raised another error, those that led to the first."""
+    frames: Frames = []
+    for link in last_error.links(failure):
+        inner = list(traceback.walk_tb(link.__traceback__))
+        outer = [frame for frame, _ in frames]
+        if not frames or (inner and inner[0][0] in outer):
+            frames = frames[: outer.index(inner[0][0]) if frames else 0] + inner
+    return frames
+
+
 class Origins:
     def __init__(self, shadow: Shadow, taps: Taps) -> None:
         self._taps, self._walk = taps, Walk(taps)
@@ -46,7 +57,7 @@ class Origins:
         if not count:
             return
         failure = last_error.recall(error, count)
-        frames: Frames = list(traceback.walk_tb(failure.__traceback__)) if failure else []
+        frames = _frames(failure) if failure else []
         cells = [at for at, (frame, _) in enumerate(frames) if frame.f_locals is self.space.now]
         is_wrapped = cause_code.WRAPPING_MAGIC.match(self._sources[count])
         at = cells[-1 if is_wrapped else 0] if cells else None

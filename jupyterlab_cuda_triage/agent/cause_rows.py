@@ -7,11 +7,11 @@ import functools
 import time
 from typing import Any, Iterator, List, NamedTuple, Sequence, Tuple
 
-from . import cause_isolation
-from .cause_fields import fields
+from . import cause_writes
+from .cause_fields import Field, fields, follow
 from .cause_findings import FIRST_ROWS, Coverage
 from .cause_loaders import PROBE_ROWS, Source, UnreadableError
-from .shadow import Shadow, describe
+from .shadow import Shadow, describe, random_state
 
 _VALUES_AT_ONCE = 2**20
 _ROWS_AT_ONCE = 512
@@ -36,7 +36,8 @@ class Reader:
         self.source, self._shadow = source, shadow
         self.coverage = Coverage(source.dataset, len(source.rows), [])
         self._uses_gpu = self.counts_errors = True
-        self._last_error = ""
+        self._last_error, self._changes = "", 0
+        self._layouts: dict[tuple[Any, ...], bool] = {}
         shadow.tensors.wanted_gpu = False
         rows = source.spread(min(source.batch_size, PROBE_ROWS))
         began = time.monotonic()
@@ -48,10 +49,32 @@ class Reader:
         self.probe = max(groups, key=lambda group: len(group.rows))
         self._uses_gpu = shadow.tensors.wanted_gpu
 
+    def change_probe(self) -> None:
+        """To one other row, for a step that skips a batch with a bad row in it."""
+        row = self.source.rows[(self._changes * 7919 + 1) % len(self.source.rows)]
+        self.probe = next(iter(self._try([row])), self.probe)
+        self._changes += 1
+
+    def is_sequence_first(self, path: tuple[Any, ...]) -> bool:
+        """Whether a field of a batch has its rows along the second dimension."""
+        if path not in self._layouts:
+            alone = self._try(self.probe.rows[:1])
+            shape = Field((), follow(alone[0].batch, path)).numbers().shape if alone else []
+            self._layouts[path] = len(shape) > 1 and shape[0] > 1 and shape[1] == 1
+        return self._layouts[path]
+
+    def is_drawn_by_collator(self, row: int, value: float) -> bool:
+        """As the mask token of a masked language model is."""
+        read = self.read([row])
+        before = random_state()
+        self._collated(read)
+        held = (each.numbers() for _, sample in read for each in fields(sample) if each.is_numeric)
+        return random_state() != before and not any((each == value).any() for each in held)
+
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
         """The shadow slows each operation, so it is on only for rows that go to the GPU."""
-        with cause_isolation.reaching_out(), contextlib.ExitStack() as stack:
+        with cause_writes.reading_rows(), contextlib.ExitStack() as stack:
             if self._uses_gpu:
                 stack.enter_context(self._shadow.active())
             yield

@@ -18,6 +18,7 @@ from .cause_loaders import Taps
 from .metadata import is_a
 from .shadow_trace import PassEnded
 
+_LOADERS = ("torch.utils.data.DataLoader", "torch.utils.data.dataloader._BaseDataLoaderIter")
 _GENERATORS = ("numpy.random.Generator", "numpy.random.RandomState", "random.Random")
 
 
@@ -101,6 +102,15 @@ class Scope:
             return None
         return last if change else None
 
+    def _is_batch(self, change: _Change) -> bool:
+        """One batch from `next(iter(loader))` stands for all that the loader has."""
+        statement, now = change.statement, self.space.now
+        if not isinstance(statement, ast.Assign):
+            return False
+        is_next = "next" in (cause_code.last_name(at.func) for at in cause_code.calls(statement))
+        read = map(now.get, cause_code.needed([statement]))
+        return is_next and any(is_a(value, kind) for value in read for kind in _LOADERS)
+
     def value(self, name: str, readable: bool = True) -> Any:
         """Unless `readable`, a value on the GPU will do. It raises KeyError for an unknown name."""
         change, now = self._change_of(name), self.space.now
@@ -109,7 +119,7 @@ class Scope:
             is_global = notebook and now.get(name) is notebook.space.now.get(name)
             return notebook.value(name, readable) if notebook and is_global else now[name]
         if change.has_run and name in now:
-            is_stale = is_data(now[name]) and self.changed_since(name)
+            is_stale = is_data(now[name]) and (self.changed_since(name) or self._is_batch(change))
             if not readable or not (is_stale or is_lost(now[name])):
                 return now[name]
         made = change.made(self.space.taps)

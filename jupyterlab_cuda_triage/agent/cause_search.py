@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any, Callable
 
-from . import cause_isolation, shadow_patches
+from . import cause_writes, shadow_patches
 from .cause_check import Check
 from .cause_loaders import Taps, UnreadableError
 from .cause_origins import Origins
@@ -38,7 +38,7 @@ def _search(failure: Any, cells: list[str], origins: Origins, taps: Taps, report
             return
     if report.has_gaps:
         return
-    what = "No value from the data reaches a layer or a loss that has a limit."
+    what = "The check saw no data reach a layer or a loss that has a limit."
     report.gap(what if has_sites else "No code was found that gives data to a model.")
 
 
@@ -50,7 +50,7 @@ def run(failure: dict[str, Any] | None, cells: list[str], publish: Callable[[Any
     report = Report(failure, origins.space, publish)
     try:
         shadow_patches.install(shadow)
-        cause_isolation.protect_files()
+        cause_writes.protect()
         _search(failure, cells, origins, taps, report)
     except (Exception, PassEnded) as error:
         report.gap(f"The check ended early, with {describe(error)}.")

@@ -71,7 +71,7 @@ def prepare(statements: list[ast.stmt], scope: Scope) -> Step:
     own = scope.values(cause_code.needed(statements))
     for name in cause_code.needed([loop.iter]) if loop else ():
         if inspect.isgenerator(own.get(name)):
-            raise UnreadableError(f"`{name}` is a generator, which can be read only once")
+            raise UnreadableError(f"`{name}` is a generator, and reading one may use it up")
     notebook = scope.space.notebook or scope
     functions = filter(None, map(cause_code.users_function, own.values()))
     ours = [each for each in functions if each.__globals__ is notebook.space.now]

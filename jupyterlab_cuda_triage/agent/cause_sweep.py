@@ -20,6 +20,7 @@ from .shadow_trace import Limit, Trace
 # A dataset that is this quick, or this small, is read whatever its arrays say.
 _QUICK_SECONDS = 3
 _FEW_ROWS = 10_000
+_FEWEST_WORKERS = 4
 
 # It makes a pass with the batch that its first argument makes.
 RunBatch = Callable[[Callable[[], Any], Collection[Limit]], Trace]
@@ -80,8 +81,23 @@ class Sweep:
             judges, is_whole = self._new_judges(), True
             self._check_rows(judges)
         for judge, found in zip(judges, columns):
-            judge.finding.is_counted = is_whole and not judge.has_given_up
-            cause_columns.name(judge.finding, found)
+            finding = judge.finding
+            finding.is_counted = is_whole and not judge.has_given_up and not self._coverage.raised
+            cause_columns.name(finding, found)
+            if finding.rows and self._reader.is_drawn_by_collator(
+                finding.rows[0], finding.value or 0
+            ):
+                finding.rows, finding.count = [], 0
+
+    def name_columns(self, frames: list[Any]) -> None:
+        found = [each for each in self._coverage.findings if each.rows]
+        for finding in found:
+            cause_columns.heading(finding, frames)
+            # A collator may make one field from another, as it does a decoder's input.
+            for other in found if finding.holder is None else ():
+                is_same = (other.rows, other.value) == (finding.rows, finding.value)
+                if is_same and other.holder is not None:
+                    finding.holder, finding.column = other.holder, other.column
 
     def _columns(self) -> list[list[Column]]:
         # Whatever goes wrong here, reading the rows will still do.
@@ -107,7 +123,8 @@ class Sweep:
                     judge.examine(rows, block, self._reader.read, is_in_order=True)
 
     def _check_rows(self, judges: list[Judge]) -> None:
-        parts, workers = self._reader.parts(), min(self._source.workers, os.cpu_count() or 1)
+        parts = self._reader.parts()
+        workers = min(max(self._source.workers, _FEWEST_WORKERS), len(os.sched_getaffinity(0)))
         is_shared = self._is_slow and workers > 1
         results = cause_workers.shared_out(self._tally, parts, workers) if is_shared else iter(())
         for rows in self._in_parts(parts):
@@ -117,14 +134,15 @@ class Sweep:
                     judge.finding.tally.merge(tally)
             for group in [] if tallies else self._reader.groups_of(rows):
                 for judge, link in zip(judges, self.links):
-                    judge.examine(group.rows, cause_blocks.of_group(link, group), group.pick)
+                    block = cause_blocks.of_group(link, group, self._reader)
+                    judge.examine(group.rows, block, group.pick)
 
     def _tally(self, rows: Sequence[int]) -> list[Tally] | None:
         """A worker's part. Rows of which any is bad, or raises, are left to the search itself."""
         groups, tallies = self._reader.groups_of(rows), list(map(Tally, self.links))
         for group in groups:
             for link, tally in zip(self.links, tallies):
-                values = cause_blocks.of_group(link, group).values
+                values = cause_blocks.of_group(link, group, self._reader).values
                 if link.breaks(values).any():
                     return None
                 tally.add(values, None)
@@ -149,4 +167,4 @@ class Sweep:
             if any(judge.has_given_up for judge in judges):
                 return
         for judge in judges:
-            judge.finding.is_counted = True
+            judge.finding.is_counted = not first.raised

@@ -6,6 +6,7 @@ import ast
 import collections.abc
 import functools
 import inspect
+import math
 from types import FrameType
 from typing import Any, Iterator, NamedTuple
 
@@ -48,27 +49,27 @@ class Walk:
         # Statements outside any loop that use a model, and the scope of the first.
         run: list[ast.stmt] = []
         start = scope
-        for statement in [*statements, None]:
-            inside = list(self._inside(statement, scope, place)) if statement else []
-            is_step = statement and not inside and cause_calls.is_step(statement, scope)
-            if run and (not statement or inside or cause_calls.trains(run[-1], start)):
+        for statement in statements:
+            inside = list(self._inside(statement, scope, place))
+            if run and (inside or cause_calls.trains(run[-1], start)):
                 found += self._straight(run, start, place)
                 run = []
             found += inside
-            if statement:
-                start = start if run else scope
-                if is_step or (run and isinstance(statement, _ASSIGNMENTS)):
-                    run.append(statement)
-                scope = scope.after(
-                    statement, place.line > statement.lineno and place.of(statement) != FAILED
-                )
-        return found
+            start = start if run else scope
+            is_assignment = isinstance(statement, _ASSIGNMENTS)
+            joins = is_assignment and (run or cause_calls.tokenises(statement, scope))
+            if not inside and (joins or cause_calls.is_step(statement, scope)):
+                run.append(statement)
+            has_run = place.line > statement.lineno and place.of(statement) != FAILED
+            scope = scope.after(statement, has_run)
+        return found + self._straight(run, start, place)
 
     def _straight(self, run: list[ast.stmt], scope: Scope, place: Place) -> list[Site]:
         reached = [each for each in run if place.of(each) != NOT_REACHED] or run
         kept = [each for each in reached if not cause_calls.sets_up(each, scope)]
-        standing = min(map(place.of, reached))
-        return list(self._site(kept, scope, standing, "once")) if kept else []
+        if all(cause_calls.tokenises(each, scope) for each in kept):
+            return []
+        return list(self._site(kept, scope, min(map(place.of, reached)), "once"))
 
     def _site(
         self, code: list[ast.stmt], scope: Scope, standing: int, shape: str
@@ -92,6 +93,8 @@ class Walk:
                     yield from self.sites(branch, scope, place)
                 elif answer is not (not taken):
                     yield from self.sites(branch, scope, place._replace(standing=NOT_REACHED))
+        elif place.of(statement) == RAN and (script := cause_code.script_of(statement)):
+            yield from self.sites(script, scope, Place(math.inf, []))
         elif (standing := place.of(statement)) == FAILED or self._holds([statement], scope):
             for call in cause_code.calls(statement):
                 yield from cause_trainers.sites(call, scope, standing, place.frames, self._taps)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import bisect
 import math
 from typing import Any
 
 from . import cause_fixes
 from .cause_case import Case, is_loss, place_of
+from .cause_fields import is_pandas
 from .cause_findings import UNNAMED
 from .cause_names import Names
+from .metadata import is_a
 from .shadow_trace import Sighting
 
 _NAN_AS_INTEGER = -(2**63)
@@ -37,7 +40,7 @@ def _limit(case: Case) -> str:
     if case.kind == "probability":
         return "takes only values from 0 to 1"
     is_classes = case.kind == "label" or case.place == "one_hot"
-    one, many = ("class", "classes") if is_classes else ("row", "rows")
+    one, many = ("class", "classes") if is_classes or case.is_output else ("row", "rows")
     return (
         f"has 1 {one} (0)" if case.size == 1 else f"has {case.size} {many} (0 to {case.size - 1})"
     )
@@ -45,6 +48,8 @@ def _limit(case: Case) -> str:
 
 def _headline(case: Case) -> str:
     finding, place, column = case.finding, f"`{case.place}`", case.column
+    if case.is_output and not case.sets_classes:
+        place = f"the output of {place}"
     value = _number(finding.value or 0)
     name = case.variable if case.variable == UNNAMED else f"`{case.variable}`"
     subject = f"A batch of {name}" if case.variable else "The input"
@@ -71,7 +76,7 @@ def _how_many(case: Case) -> str:
     if not finding.rows and finding.link:
         return "No row holds it. It is added as rows are put into a batch, as padding is."
     if not finding.rows:
-        return "No single row accounts for it."
+        return "The check could not tie it to one row."
     count = f"{'' if finding.is_counted else 'At least '}{finding.count:,}"
     subset = case.names.of(coverage.subset)
     if not subset:
@@ -81,6 +86,19 @@ def _how_many(case: Case) -> str:
     if finding.rows[0] in indices:
         said += f", where this is row {indices.index(finding.rows[0]):,}"
     return f"{said}."
+
+
+def _elsewhere(case: Case) -> str:
+    """How else the first row is known."""
+    finding, data = case.finding, case.coverage.data
+    if finding.rows and is_a(data, "torch.utils.data.ConcatDataset"):
+        at = bisect.bisect_right(data.cumulative_sizes, finding.rows[0])
+        row = finding.rows[0] - [0, *data.cumulative_sizes][at]
+        return f"It is row {row:,} of `{case.names.of(data.datasets[at])}`."
+    if finding.rows and is_pandas(finding.holder):
+        label = finding.holder.index[finding.rows[0]]
+        return "" if label == finding.rows[0] else f"Its label in the table's index is {label}."
+    return ""
 
 
 def _remark(case: Case) -> str:
@@ -106,7 +124,7 @@ def culprit(case: Case, doubt: str | None) -> dict[str, Any]:
     finding = case.finding
     text, code = cause_fixes.fix(case)
     return {
-        **_explanation(_headline(case), [_how_many(case), _remark(case)], doubt),
+        **_explanation(_headline(case), [_how_many(case), _elsewhere(case), _remark(case)], doubt),
         "fix": {"text": text, "code": code},
         "kind": case.kind,
         "variable": case.variable or None,

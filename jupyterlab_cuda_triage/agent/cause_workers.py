@@ -1,4 +1,4 @@
-"""Shares out the reading of a slow dataset among as many processes as its loader has workers."""
+"""Shares out the reading of a slow dataset among several processes, as a loader does."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import pickle
 import threading
 from typing import Any, Callable, Iterator, NoReturn, Sequence
 
-from . import cause_isolation
+from . import cause_isolation, cause_writes
 
 
 def _end_with(pipe: int) -> NoReturn:
@@ -33,7 +33,7 @@ def shared_out(work: Callable[[Any], Any], tasks: Sequence[Any], count: int) -> 
     pipes = []
     for number in range(count):
         reading, writing = os.pipe()
-        with cause_isolation.reaching_out():
+        with cause_writes.reading_rows():
             pid = os.fork()
         if not pid:
             os.close(keeping_alive)

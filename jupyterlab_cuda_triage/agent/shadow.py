@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
-import traceback
+from types import FrameType
 from typing import Any, Callable, Collection, ContextManager, Iterator, NamedTuple
 
 from . import guards, hooks, index_checks
@@ -19,7 +19,6 @@ from .suspects import Suspect
 _MOVES = {"to", "cuda", "cpu", "pin_memory", "type", "type_as"}
 _READS = {"item", "tolist", "numpy", "equal", "allclose", "is_nonzero"}
 _READS |= {f"__{name}__" for name in ("bool", "int", "float", "index", "array", "format", "repr")}
-_ENDS = {"backward", "grad"}
 _UNBOUNDED = {"linear", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "matmul", "addmm"}
 _KEEPS_VALUES = {"view", "reshape", "squeeze", "unsqueeze", "flatten", "contiguous", "float"}
 _KEEPS_VALUES |= {"__getitem__", "permute", "transpose", "dropout"}
@@ -51,11 +50,11 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".partition("\n")[0][:200].replace("`", "'")
 
 
-def _is_called_by_library() -> bool:
-    for frame, _ in traceback.walk_stack(None):
-        if not frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS):
-            return is_library(frame.f_code.co_filename)
-    return False
+def _calling_frame() -> FrameType:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_GO_BETWEENS):
+        frame = frame.f_back
+    return frame
 
 
 class Shadow:
@@ -67,6 +66,9 @@ class Shadow:
         self._checks = guards.checks_by_function(torch)
         self._trace = Trace()
         self._awaited: set[Limit] = set()
+        # Limits that are met more than once in a pass, so that no meeting is known to be the last.
+        self._repeated: set[Limit] = set()
+        self._backwards: set[tuple[Any, int]] = set()
         self._guesses = 0
         self._attributes: dict[int, tuple[dict[str, Any], dict[str, Any]]] = {}
         call = self._call
@@ -98,10 +100,11 @@ class Shadow:
             hooks.set_mode_stack(self.torch, stack)
 
     def run(self, step: Callable[[], object], until: Collection[Limit] = ()) -> Trace:
-        """The pass ends at the first backward(), or once it has met all the limits in `until`."""
+        """The pass ends as the step comes round again, or once it has met the limits in `until`."""
         trace = self._trace = Trace()
         self._awaited, self._guesses = set(until), 0
         self.tensors.overwritten.clear()
+        self._backwards.clear()
         seed()
         try:
             with self.active():
@@ -109,7 +112,8 @@ class Shadow:
         except PassEnded:
             pass
         except (Exception, SystemExit) as error:
-            trace.error = describe(error)
+            # What follows backward() may well need the gradients that were never made.
+            trace.error = None if self._backwards else describe(error)
         self._trace, self._awaited, self._guesses = Trace(), set(), 0
         while self._attributes:
             own, saved = self._attributes.popitem()[1]
@@ -127,8 +131,8 @@ class Shadow:
         name, tensors = getattr(func, "__name__", ""), self.tensors
         if name == "__get__":
             return self._property(func, args[0])
-        if name in _ENDS:
-            raise PassEnded
+        if name in ("backward", "grad"):
+            return self._backward(name)
         if name in _MOVES and (name != "type" or len(args) > 1):
             moved = tensors.moved(name, args[0], [*args[1:], *kwargs.values()])
             return self._marked(moved, getattr(args[0], _ORIGIN, _Origin()))
@@ -148,11 +152,21 @@ class Shadow:
         origin = self._origin(name, operands)
         return self._marked(tensors.without_values(func, name, args, kwargs), origin)
 
+    def _backward(self, name: str) -> None:
+        """A step may go on, as a GAN's does. A second call from one line is the next step."""
+        frame = _calling_frame()
+        if name == "grad" or (frame.f_code, frame.f_lineno) in self._backwards:
+            raise PassEnded
+        self._backwards.add((frame.f_code, frame.f_lineno))
+
     def _property(self, getter: Any, tensor: Any) -> Any:
         """Everything seems to be on the CPU, so that libraries take their plainest path."""
         name = getattr(getter.__self__, "__name__", "")
         if name == "device":
             return self.torch.device("cpu")
+        if name == "grad":
+            # An optimiser then has nothing to do.
+            return None
         if name in ("is_cpu", "is_cuda", "is_meta"):
             return name == "is_cpu"
         is_hidden = name in _VIEWS and self.tensors.is_hidden(tensor)
@@ -163,7 +177,7 @@ class Shadow:
         self._guesses += 1
         met = [*self._trace.sightings, *self._trace.unread]
         has_loss = any(limit.kind in ("label", "probability") for limit in met)
-        if has_loss or self._guesses > _MOST_GUESSES:
+        if has_loss or self._backwards or self._guesses > _MOST_GUESSES:
             raise PassEnded
         return func(*self.tensors.mapped(self.tensors.zeros, args), **kwargs)
 
@@ -223,8 +237,11 @@ class Shadow:
         sighting = seen.setdefault(limit, Sighting(limit, layer, caller))
         sighting.parts.append(values.as_subclass(self.torch.Tensor).clone())
         sighting.after_guess |= self._guesses > 0
-        sighting.in_library = _is_called_by_library()
-        if self._awaited and self._awaited <= self._trace.sightings.keys():
+        sighting.in_library = is_library(_calling_frame().f_code.co_filename)
+        if len(sighting.parts) > 1:
+            self._repeated.add(limit)
+        is_last = self._awaited.isdisjoint(self._repeated)
+        if self._awaited and is_last and self._awaited <= self._trace.sightings.keys():
             raise PassEnded
 
 

@@ -7,15 +7,10 @@ from typing import Any, Callable
 
 from . import cpu_run
 from .shadow import Shadow
-from .shadow_trace import PassEnded
 
 
 def _giving(answer: Any) -> Callable[..., Any]:
     return lambda *_, **__: answer
-
-
-def _end_pass(*_: Any, **__: Any) -> None:
-    raise PassEnded
 
 
 def _follow_modules(torch: Any, shadow: Shadow) -> None:
@@ -49,7 +44,9 @@ def _stay_off_the_gpu(torch: Any) -> None:
     torch.autocast.__call__ = lambda _, function: function
     for owner in (torch.amp, torch.cuda.amp):
         with contextlib.suppress(AttributeError):
-            owner.GradScaler.scale = _end_pass
+            scaler = owner.GradScaler
+            scaler.scale = lambda _, loss: loss
+            scaler.step = scaler.update = scaler.unscale_ = _giving(None)
 
 
 def install(shadow: Shadow) -> None:

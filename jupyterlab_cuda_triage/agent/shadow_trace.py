@@ -66,17 +66,23 @@ class Sighting:
         return values[self.limit.breaks(values)]
 
     @property
+    def sequences(self) -> dict[int, int]:
+        """For each call whose values count along a sequence, its length and its last position."""
+        found = {}
+        for part in self.parts if self.limit.kind in ("id", "index") else ():
+            if part.numel() > 1:
+                last, distinct = int(part.max()), len(part.unique())
+                # RoBERTa counts from 2, and gives 1 to padding.
+                for size in (part.numel() // part.shape[-1], part.shape[-1]):
+                    if 1 < size <= distinct and 0 <= last + 1 - size <= 2:
+                        found[size] = last
+        return found
+
+    @property
     def positions(self) -> int | None:
-        """The length of the sequence, if the values count along it as positions do."""
-        part = self.parts[0]
-        if self.limit.kind not in ("id", "index") or len(self.parts) > 1 or part.numel() < 2:
-            return None
-        length, last = max(part.shape[-1], part.numel() // part.shape[-1]), int(part.max())
-        # RoBERTa counts from 2, and gives 1 to padding.
-        for size in (part.shape[-1], length):
-            if size > 1 and 0 <= last + 1 - size <= 2 and len(part.unique()) >= size:
-                return int(size)
-        return None
+        """The length of the sequence whose positions are out of range, if that is what they are."""
+        too_long = (size for size, last in self.sequences.items() if last > self.limit.bounds.high)
+        return max(too_long, default=None)
 
 
 @dataclass

@@ -16,6 +16,7 @@ import cause_isolation from '../../jupyterlab_cuda_triage/agent/cause_isolation.
 import cause_judge from '../../jupyterlab_cuda_triage/agent/cause_judge.py';
 import cause_links from '../../jupyterlab_cuda_triage/agent/cause_links.py';
 import cause_loaders from '../../jupyterlab_cuda_triage/agent/cause_loaders.py';
+import cause_memory from '../../jupyterlab_cuda_triage/agent/cause_memory.py';
 import cause_names from '../../jupyterlab_cuda_triage/agent/cause_names.py';
 import cause_origins from '../../jupyterlab_cuda_triage/agent/cause_origins.py';
 import cause_report from '../../jupyterlab_cuda_triage/agent/cause_report.py';
@@ -30,6 +31,7 @@ import cause_variables from '../../jupyterlab_cuda_triage/agent/cause_variables.
 import cause_walk from '../../jupyterlab_cuda_triage/agent/cause_walk.py';
 import cause_wording from '../../jupyterlab_cuda_triage/agent/cause_wording.py';
 import cause_workers from '../../jupyterlab_cuda_triage/agent/cause_workers.py';
+import cause_writes from '../../jupyterlab_cuda_triage/agent/cause_writes.py';
 import cpu_run from '../../jupyterlab_cuda_triage/agent/cpu_run.py';
 import device_probe from '../../jupyterlab_cuda_triage/agent/device_probe.py';
 import entry from '../../jupyterlab_cuda_triage/agent/entry.py';
@@ -140,6 +142,7 @@ export const SOURCES = {
   cause_judge,
   cause_links,
   cause_loaders,
+  cause_memory,
   cause_names,
   cause_origins,
   cause_report,
@@ -154,6 +157,7 @@ export const SOURCES = {
   cause_walk,
   cause_wording,
   cause_workers,
+  cause_writes,
   cpu_run,
   device_probe,
   entry,
