@@ -102,7 +102,9 @@ SHORTAGES = {
 
 def explained(case, limit, *cells):
     settings = {"limit": limit * MIB, "rehearsal": case.settings.rehearsal}
-    answers = case.run(PROGRAM.format(cells=[PRELUDE, *cells], **settings)).succeeded()
+    run = case.run(PROGRAM.format(cells=[PRELUDE, *cells], **settings))
+    run.expect("out-of-memory" if limit else "device-mismatch")
+    answers = run.succeeded()
     assert answers["grown"] <= 0
     assert answers["told"], "nothing was explained"
     return answers["told"]
