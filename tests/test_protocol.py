@@ -65,6 +65,12 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
         called.add(name)
         return result
 
+    def search(failure, cell):
+        latest = call("cause.begin", failure=failure, cells=[cell])
+        while latest["state"] == "running":
+            latest = call("cause.poll")
+        return latest
+
     assert call("leftovers.release") is None
     call("environment.assign", variables={"NCCL_DEBUG": "INFO", "CUDA_LAUNCH_BLOCKING": None})
     call("guards.arm")
@@ -91,6 +97,11 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     }
     assert snapshot["frames"]
 
+    failure = {"count": 3, "error": error["summary"], "cause": "class-label"}
+    found = search(failure, GUARDED)
+    assert found["state"] == "done"
+    assert call("cause.poll") == call("cause.stop") == found
+
     assert call("past_cells.read")["cells"][2]["outputs"][0]["ename"] == "IndexError"
     estimate = call("files.estimate", sources=["1 / 0"], since=None)
     where = {"kernel": kernel.id, "notebook": "a.ipynb"}
@@ -107,6 +118,11 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     call("holders.largest")
     call("leftovers.release")
     assert call("setup_facts.read", probe=SOURCES["device_probe"])["driver"]
+    kernel.run("rows = [(torch.zeros(3), label) for label in (0, 1, 7, 2)]")
+    kernel.run("model, loader = torch.nn.Linear(3, 3), torch.utils.data.DataLoader(rows, 2)")
+    (culprit,) = search(None, "for x, y in loader:\n    step(model(x), y)")["culprits"]
+    assert culprit["rows"] == [2]
+    assert culprit["histogram"]
     assert call("identity.with_versions")["executable"] == sys.executable
     for name in ("guards.disarm", "anomaly.arm", "cpu_run.arm"):
         call(name)
