@@ -21,7 +21,11 @@ test('the example', async ({ lab, page, useServer }) => {
   await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();
   await lab.expectBlocking('off');
   await lab.bar.scrollIntoViewIfNeeded();
-  await page.screenshot({ path: image('failure') });
+  await lab.panel.screenshot({ path: image('failure') });
+  await lab.button('Find the cause').click();
+  await lab.expectText('row 12,345', 'then restart');
+  await lab.bar.scrollIntoViewIfNeeded();
+  await page.screenshot({ path: image('cause') });
   await lab.button('Find the real line').click();
   await lab.panel.screenshot({ path: image('plan') });
   await lab.button('Restart and replay').click();
