@@ -23,7 +23,7 @@ def explain(chain: list[BaseException]) -> dict[str, Any] | None:
         for subject in (mismatch, shortage):
             if subject.is_one(message):
                 scene = Scene(chain[:length], message)
-                return subject.explain(scene) if scene.users else None  # type: ignore[no-any-return]
+                return subject.explain(scene) if scene.users else None
     return None
 
 

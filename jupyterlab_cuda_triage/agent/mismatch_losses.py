@@ -22,6 +22,7 @@ def explain(scene: Scene, loss: Any, tensor: Any) -> dict[str, Any]:
     made = latest(scene, stop, weights or name or "")
     device = device_for(stop)
     call = constructor_of(stop, loss)
+    fix: tuple[str, str | None]
     if name:
         fix = ("Move the loss like a model, before the failing line.", f"{name}.to({device})")
     else:

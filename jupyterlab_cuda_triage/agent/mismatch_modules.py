@@ -116,10 +116,17 @@ def never_moved(scene: Scene, module: Any) -> dict[str, Any] | None:
     if is_inside and made and made[0].function == stop.function:
         return _built_inside(scene, name, module, only_place(made))
     outer = scene.users[0]
-    if not made and name in stop.parameters:
-        known = next((text for text, value in outer.references() if value is module), None)
+    where = ""
+    # A comprehension has its function's parameters as free variables.
+    if not made and name in (*stop.parameters, *stop.code.co_freevars):
+        variables = [(text, value) for text, value in outer.globals.items() if type(text) is str]
+        pairs = (*outer.references(), *(pair for pair in variables if pair[0][:1] != "_"))
+        known = next((text for text, value in pairs if value is module), None)
         if known:
             name, stop, made = known, outer, latest(scene, outer, known)
+        else:
+            # The notebook may have another model under the parameter's name.
+            where = f" in `{getattr(stop.scope, 'name', stop.function)}`"
     device = (is_inside and device_beside(stop)) or device_for(stop)
     fix: tuple[str, str | None] = ("Move it before the failing line.", f"{name}.to({device})")
     detail, at = f"The whole `{class_name(module)}` is on the CPU.", only_place(made)
@@ -128,7 +135,7 @@ def never_moved(scene: Scene, module: Any) -> dict[str, Any] | None:
         at = stop.source.place(call)
     elif back := _sent_back(scene, name, made):
         detail, at = f"{detail} A model is moved in place, so it stays there after `.cpu()`.", back
-    headline = f"`{short(name)}` is on the CPU, but it meets a tensor on the GPU"
+    headline = f"`{short(name)}`{where} is on the CPU, but it meets a tensor on the GPU"
     return explanation("model-not-moved", headline, detail, fix, at)
 
 

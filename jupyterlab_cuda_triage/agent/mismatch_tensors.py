@@ -14,10 +14,17 @@ from .mismatch_fixes import (
     moved_whole,
     unassigned_move,
 )
-from .mismatch_operands import Reader, devices_of, failing_operands, named_device, on_cpu
+from .mismatch_operands import (
+    TAKE_DEVICE,
+    Reader,
+    devices_of,
+    failing_operands,
+    named_device,
+    on_cpu,
+)
 from .mismatch_trail import Maker, Trail
 from .scene import Scene
-from .scene_bindings import attribute_bindings, latest
+from .scene_bindings import attribute_bindings, latest, latest_in
 from .scene_source import called_name, root_name
 from .scene_values import is_tensor, items_of
 from .scene_wording import explanation, short
@@ -64,6 +71,20 @@ def _sent_to_cpu(trail: Trail, maker: Maker, device: str) -> dict[str, Any]:
     return _tell(trail, "sent-to-cpu", why, detail, (advice, code), source.place(call))
 
 
+def _made_beside(trail: Trail, maker: Maker) -> dict[str, Any]:
+    """The calls that make the line's other CPU tensors, which would fail next."""
+    stop, found = trail.stop, {}
+    for operand in on_cpu(failing_operands(stop)) if maker.source is stop.source else ():
+        name = stop.source.quote(operand.node)
+        made = latest_in(stop.source, name, stop.line)
+        if len(made) == 1 and made[0].is_assignment and not made[0].is_part:
+            origins = on_cpu(Reader(stop.source, stop.names).origins(made[0].value))
+            calls = [o.node for o in origins if o.is_made and called_name(o.node) in TAKE_DEVICE]
+            if len(calls) == 1 and calls[0] is not maker.call and name != trail.variable:
+                found[name] = calls[0]
+    return found
+
+
 def _made_inside(trail: Trail, maker: Maker, device: str) -> dict[str, Any]:
     source, call = maker
     place = source.place(call)
@@ -77,6 +98,15 @@ def _made_inside(trail: Trail, maker: Maker, device: str) -> dict[str, Any]:
         return _tell(trail, "made-inside", why, detail, _move_before_use(trail, device), place)
     code = edited_line(source, call, moved(source, call, device))
     fix = ("Make it on the device of the input.", code)
+    if others := _made_beside(trail, maker):
+        detail += f" The same goes for {', '.join(f'`{short(name)}`' for name in others)}."
+        calls = sorted([call, *others.values()], key=lambda node: (node.lineno, node.col_offset))
+        lines = [edited_line(source, node, moved(source, node, device)) for node in calls]
+        # Two edits of one statement would undo each other.
+        starts = {id(source.statements_at(n.lineno, n.col_offset)[-1]) for n in calls}
+        is_whole = all(lines) and len(starts) == len(calls)
+        code = "\n".join(filter(None, lines)) if is_whole else code
+        fix = ("Make each on the device of the input.", code)
     return _tell(trail, "made-inside", why, detail, fix, place)
 
 

@@ -87,7 +87,7 @@ class Scene:
 
     def cells(self, word: str) -> Iterator[Source]:
         """The cells that have run and that hold this word, the latest first."""
-        files = sorted(self._counts, key=self._counts.get, reverse=True)[:MAX_CELLS]
+        files = sorted(self._counts, key=self._counts.__getitem__, reverse=True)[:MAX_CELLS]
         return (cell for cell in map(self.source, files) if word in cell.text)
 
     def definition(self, function: Any) -> tuple[Source, Any] | None:
@@ -97,9 +97,8 @@ class Scene:
         code = function.__code__
         source = self.source(code.co_filename)
         for node in ast.walk(source.tree):
-            is_named = isinstance(node, FUNCTIONS) and node.name == code.co_name
-            if is_named and node.lineno >= code.co_firstlineno:  # type: ignore[attr-defined]
-                first = min(n.lineno for n in (node, *node.decorator_list))  # type: ignore[attr-defined]
+            if isinstance(node, FUNCTIONS) and node.name == code.co_name:
+                first = min([node.lineno, *(n.lineno for n in node.decorator_list)])
                 if first == code.co_firstlineno:
                     return source, node
         return None

@@ -31,7 +31,7 @@ class Stop:
             : self.code.co_argcount + self.code.co_kwonlyargcount
         ]
         # The first and last line and column of the failing expression, from Python 3.11 on.
-        positions = getattr(self.code, "co_positions", tuple)()
+        positions: Any = getattr(self.code, "co_positions", tuple)()
         span = next(itertools.islice(positions, max(entry.tb_lasti, 0) // 2, None), None)
         self._span = span if span and None not in span else None
 

@@ -44,7 +44,7 @@ def items_of(value: Any) -> list[tuple[Any, Any]]:
 def attribute(owner: Any, name: str) -> Any:
     """None for an attribute that only code could give, such as a property."""
     shared = next((body[name] for body in class_bodies(owner) if name in body), None)
-    kind = type(shared)
+    kind: Any = type(shared)
     if kind is types.MemberDescriptorType or lineage(shared)[0] == "_tuplegetter":
         try:
             return kind.__get__(shared, owner)

@@ -27,7 +27,11 @@ def explain(scene: Scene) -> dict[str, Any] | None:
     if not figures or figures.usable < figures.capacity / 2 or not allocator.totals():
         return None
     ledger = Ledger(scene, figures)
-    if told := shortage_weights.cannot_fit(ledger) or shortage_kept.trainer_logits(ledger):
+    if told := (
+        shortage_weights.data_cannot_fit(ledger)
+        or shortage_weights.cannot_fit(ledger)
+        or shortage_kept.trainer_logits(ledger)
+    ):
         return told
     hoard = shortage_growth.largest(ledger)
     hoard = (

@@ -16,6 +16,8 @@ class Graph(NamedTuple):
     # `backward()` frees these, so a loss that has been through it keeps none.
     saved: list[Any]
     leaves: list[Any]
+    # The leaves that were used more than once, as weights are in a graph of several steps.
+    reused: list[Any]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -31,7 +33,7 @@ class GraphWalk:
         self.is_measured = True
 
     def behind(self, tensors: list[Any]) -> Graph:
-        graph = Graph([], [])
+        graph = Graph([], [], [])
         roots = (tensor_property(tensor, "grad_fn") for tensor in tensors)
         # Holding a node keeps its Python object, and so its id.
         seen = {id(node): node for node in roots if node is not None}
@@ -48,11 +50,14 @@ class GraphWalk:
                 if earlier is not None and id(earlier) not in seen:
                     seen[id(earlier)] = earlier
                     waiting.append(earlier)
+                elif type(earlier).__name__ == "AccumulateGrad":
+                    graph.reused.append(earlier.variable)
         return graph
 
     def _saved_by(self, node: Any) -> list[Any]:
         found = []
-        for field in _saved_fields(type(node)):
+        kind: type = type(node)
+        for field in _saved_fields(kind):
             try:
                 value = getattr(node, field)
                 found += [saved.data for saved in (value if type(value) is tuple else [value])]

@@ -39,6 +39,8 @@ class Hoard(NamedTuple):
     is_running: bool
     # Whether it is a tensor, or holds nothing but tensors.
     is_flat: bool
+    # How many models it holds, where it holds nothing else.
+    models: int
 
 
 def _growth(source: Source, node: Any) -> Growth | None:
@@ -135,11 +137,14 @@ def _measure(ledger: Ledger, name: str, value: Any, growth: Growth, is_running: 
     saved = ledger.storages(ledger.graphs.behind(with_graphs).saved)
     sizes = size_of(own, ledger.needed), size_of(saved, ledger.needed, own)
     is_flat = all(is_tensor(item) for _, item in items_of(value))
-    return Hoard(name, growth, tensors, *sizes, is_running, is_flat)
+    items = {id(item): item for _, item in items_of(value)}.values()
+    models = len(items) if all(map(is_module, items)) else 0
+    return Hoard(name, growth, tensors, *sizes, is_running, is_flat, models)
 
 
 def largest(ledger: Ledger) -> Hoard | None:
-    scene, found = ledger.scene, {}
+    scene = ledger.scene
+    found: dict[int, Hoard] = {}
     in_frames, per_step = [], set()
     for stop in reversed(scene.users):
         for item in _in_frame(scene, stop):

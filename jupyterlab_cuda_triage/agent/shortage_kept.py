@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import ast
-from typing import Any
+from itertools import chain
+from typing import Any, Iterator
 
 from .metadata import attributes, shape_of, tensor_property
 from .mismatch_fixes import edited_line
-from .scene_bindings import bindings_in
+from .scene_bindings import Binding, bindings_in
 from .scene_source import within
 from .scene_values import is_tensor, items_of
 from .scene_wording import explanation, short
 from .shortage_figures import amount
+from .shortage_graphs import Graph
 from .shortage_growth import Hoard, feeds_backward
 from .shortage_ledger import Ledger, parameters_of, size_of
-from .shortage_phase import innermost_loop, outside_forward, result_goes_backward
+from .shortage_phase import (
+    carried_over,
+    cuts_graph,
+    innermost_loop,
+    outside_forward,
+    result_goes_backward,
+)
 
 
 def share(ledger: Ledger, size: int) -> str:
@@ -68,7 +76,19 @@ def _is_returned_for_backward(ledger: Ledger, hoard: Hoard) -> bool:
     return hoard.name in read and result_goes_backward(ledger.scene)
 
 
+def _model_to_cpu(hoard: Hoard) -> str | None:
+    """A model is moved in place, so the line is offered only where it ends the round."""
+    source, added = hoard.growth.source, hoard.growth.added
+    *around, statement = source.statements_at(added.lineno, added.col_offset)
+    loops = [node for node in around[-1:] if isinstance(node, (ast.For, ast.While))]
+    is_last = any(loop.body[-1] is statement for loop in loops)
+    is_plain = is_last and isinstance(added, (ast.Name, ast.Call))
+    return edited_line(source, added, f"{source.quote(added)}.cpu()") if is_plain else None
+
+
 def _fix(ledger: Ledger, hoard: Hoard) -> tuple[str, str | None]:
+    if hoard.models:
+        return "Move each model to the CPU once you are done with it.", _model_to_cpu(hoard)
     if hoard.graphs > hoard.own and (
         feeds_backward(hoard) or _is_returned_for_backward(ledger, hoard)
     ):
@@ -91,7 +111,11 @@ def kept(ledger: Ledger, hoard: Hoard) -> dict[str, Any]:
     is_sure = hoard.is_running or size >= ledger.figures.allocated / 2
     count = f"Its {len(hoard.tensors):,} tensors" if len(hoard.tensors) > 1 else "It"
     verb = "" if len(hoard.tensors) > 1 else "s"
-    if hoard.graphs > hoard.own:
+    if hoard.models:
+        plural = "s" if hoard.models > 1 else ""
+        kind, headline = "kept-outputs", f"`{name}` keeps {hoard.models} model{plural} on the GPU"
+        detail = f"Weights and gradients that are not in use take {share(ledger, size)}."
+    elif hoard.graphs > hoard.own:
         kind, headline = "kept-graphs", f"`{name}` keeps the autograd graph of every step"
         detail = f"{count} keep{verb} activations alive that take {share(ledger, size)}."
     else:
@@ -127,31 +151,40 @@ def comprehension(ledger: Ledger) -> dict[str, Any] | None:
     return None
 
 
-def carried_state(ledger: Ledger) -> dict[str, Any] | None:
-    """An input of the model that the model itself computed at the step before, as an RNN's is."""
+def _graph_of(ledger: Ledger, value: Any) -> Graph:
+    items = (value, *dict(items_of(value)).values())
+    return ledger.graphs.behind([item for item in items if is_tensor(item)])
+
+
+def _carried_into_model(ledger: Ledger) -> Iterator[tuple[str, Any, Binding]]:
+    """An input of the model that the model itself computed at the step before."""
     stops = outside_forward(ledger.scene)
     loop = innermost_loop(stops[0]) if stops and ledger.scene.forward else None
     if not isinstance(loop, ast.stmt):
-        return None
+        return
     stop, weights = stops[0], set(map(id, parameters_of(ledger.scene.forward[0].owner)))
     for name, value in stop.references():
-        tensors = [item for item in (value, *dict(items_of(value)).values()) if is_tensor(item)]
-        made = (
-            [
-                b
-                for b in bindings_in(stop.source, loop, name)
-                if b.target.lineno >= stop.statement.lineno
-            ]
-            if tensors
-            else []
-        )
-        graph = ledger.graphs.behind(tensors if made else [])
-        size = size_of(ledger.storages(graph.saved), ledger.needed)
-        if (
-            any(id(leaf) in weights for leaf in graph.leaves)
-            and size >= ledger.spare / 2
-            and ledger.matters(size)
-        ):
+        bindings = bindings_in(stop.source, loop, name)
+        made = next((b for b in bindings if b.target.lineno >= stop.statement.lineno), None)
+        if not made or any(cuts_graph(stop, node, name) for node in within(loop)):
+            continue
+        if weights.intersection(map(id, _graph_of(ledger, value).leaves)):
+            yield name, value, made
+
+
+def carried_through_steps(ledger: Ledger) -> Iterator[tuple[str, Any, Binding]]:
+    """Once the model has returned, only a second use of its weights shows an earlier step."""
+    weights = set(map(id, ledger.parameters))
+    for name, value, made in carried_over(ledger.scene):
+        if weights.intersection(map(id, _graph_of(ledger, value).reused)):
+            yield name, value, made
+
+
+def carried_state(ledger: Ledger) -> dict[str, Any] | None:
+    """A variable that takes its graph from step to step, as an RNN's state does."""
+    for name, value, made in chain(_carried_into_model(ledger), carried_through_steps(ledger)):
+        size = size_of(ledger.storages(_graph_of(ledger, value).saved), ledger.needed)
+        if size >= ledger.spare / 2 and ledger.matters(size):
             detached = (
                 f"{name}.detach()" if is_tensor(value) else f"tuple(t.detach() for t in {name})"
             )
@@ -160,7 +193,7 @@ def carried_state(ledger: Ledger) -> dict[str, Any] | None:
                 f"`{short(name)}` carries the graph of earlier steps, which is probably the cause",
                 f"The activations behind it take {share(ledger, size)}.",
                 ("Detach it between steps, or use shorter sequences.", f"{name} = {detached}"),
-                made[0].place,
+                made.place,
                 confirmed=False,
             )
     return None

@@ -15,6 +15,8 @@ from .shortage_graphs import Graph, GraphWalk
 from .tensor_walk import TensorWalk
 
 MAX_OBJECTS = 30_000
+# For a tensor of 1 to 10 MiB, PyTorch asks for a segment of this size, and reports that.
+_SEGMENT = 20 * 2**20
 
 # The size of each storage, by its identity.
 Storages = Dict[int, int]
@@ -167,6 +169,7 @@ class Ledger:
         `is_joined` says that the request may be for a longer copy of the same data.
         """
         figures = self.figures
-        request = max(0, figures.requested - size) if is_joined else figures.requested
+        request = _SEGMENT // 2 if figures.requested == _SEGMENT else figures.requested
+        request = max(0, request - size) if is_joined else request
         is_large = size >= max(self.spare / 4, figures.allocated / 20, 1)
         return is_large and figures.allocated - size + request <= figures.usable

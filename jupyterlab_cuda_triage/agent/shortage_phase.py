@@ -5,15 +5,17 @@ from __future__ import annotations
 import ast
 import re
 from types import FunctionType
-from typing import Any
+from typing import Any, Iterator
 
 from .metadata import attributes, is_a
 from .scene import Scene
-from .scene_bindings import latest
-from .scene_source import LOOPS, called_name, heading, within
+from .scene_bindings import Binding, bindings_in, latest
+from .scene_source import LOOPS, called_name, heading, root_name, within
 from .scene_stop import Stop
+from .scene_values import is_tensor
 
 _USES_GRADIENTS = {"backward", "grad", "manual_backward"}
+_ENDS_GRAPH = {"argmax", "argmin", "argsort", "detach", "item", "tolist"}
 _LIBRARY_TRAINING = {"backward", "training_step", "optimizer_step", "_do_grad_opt"}
 _LIBRARY_EVALUATION = {"evaluation_loop", "prediction_step", "_evaluation_step"}
 _EVALUATION_WORD = re.compile(
@@ -166,10 +168,78 @@ def is_training(scene: Scene) -> bool:
     )
 
 
+def cuts_graph(stop: Stop, node: Any, name: str) -> bool:
+    """Whether this takes a variable off its graph, as `h.detach()` or a helper that calls it."""
+    if isinstance(node, ast.Attribute) and node.attr in ("detach", "detach_", "data"):
+        return root_name(node) == name or stop.source.quote(node.value) == name
+    if not isinstance(node, ast.Assign) or name not in map(stop.source.quote, node.targets):
+        return False
+    callee = stop.value(getattr(node.value, "func", node.value))
+    inner = callee.__code__.co_names if type(callee) is FunctionType else ()
+    return bool({"detach", "data"} & {*inner, *(getattr(n, "attr", "") for n in ast.walk(node))})
+
+
+def retains_graph(scene: Scene) -> bool:
+    """Whether the failing code has a backward() that leaves its activations in place."""
+    return any(
+        isinstance(node, ast.keyword)
+        and node.arg == "retain_graph"
+        and stop.value(node.value) is not False
+        for stop in scene.users
+        for node in within(stop.scope)
+    )
+
+
+def carried_over(scene: Scene) -> Iterator[tuple[str, Any, Binding]]:
+    """The variables that a round of the failing loop takes from the last, with their graphs."""
+    stop = next(
+        (s for s in outside_forward(scene) if isinstance(innermost_loop(s), ast.stmt)), None
+    )
+    if stop is None:
+        return
+    loop = innermost_loop(stop)
+    # Without `retain_graph`, a second backward() through one graph would have failed.
+    if has_backward(stop, loop) and not retains_graph(scene):
+        return
+    reads = [n for n in within(loop) if isinstance(getattr(n, "ctx", None), ast.Load)]
+    for name, node in {stop.source.quote(node): node for node in reversed(reads)}.items():
+        scene.check_time()
+        value = stop.value(node)
+        made = None if value is None else next(bindings_in(stop.source, loop, name), None)
+        if made and made.is_assignment:
+            end = made.statement.end_lineno, made.statement.end_col_offset
+            is_read_first = (node.lineno, node.col_offset) < end
+            if is_read_first and not any(cuts_graph(stop, other, name) for other in within(loop)):
+                yield name, value, made
+
+
+def _drops_graph(scene: Scene) -> bool:
+    """Whether the failing line is such as `labels = model(x).argmax(1)`, which has no gradient."""
+    stops = outside_forward(scene)
+    if not stops or not scene.forward or not isinstance(stops[0].statement, (ast.Assign, ast.Expr)):
+        return False
+    node, is_ended = stops[0].statement.value, False
+    while isinstance(node, (ast.Call, ast.Attribute, ast.Subscript)):
+        if isinstance(node, ast.Call) and stops[0].value(node.func) is scene.forward[0].owner:
+            return is_ended
+        is_ended = is_ended or called_name(node) in _ENDS_GRAPH
+        if called_name(node) in _ENDS_GRAPH and root_name(node.func) == "torch" and node.args:  # type: ignore[union-attr]
+            node = node.args[0]  # type: ignore[union-attr]
+        else:
+            node = node.func if isinstance(node, ast.Call) else node.value
+    return False
+
+
+def _reads_test_data(scene: Scene) -> bool:
+    read = (pair for stop in outside_forward(scene)[:1] for pair in stop.references())
+    return any(is_tensor(value) and _EVALUATION_WORD.search(name.lower()) for name, value in read)
+
+
 def evaluation_signs(scene: Scene, models: list[Any]) -> list[str]:
     """What shows that the failing code has no use for gradients. Empty where it may have one."""
+    dropped = ["dropped"] if _drops_graph(scene) else []
     if is_training(scene):
-        return []
+        return dropped
     model = scene.forward[0].owner if scene.forward else None
     # A loss keeps no mode of its own, so the model before it is asked.
     if model is None or is_a(model, "torch.nn.modules.loss._Loss"):
@@ -177,4 +247,5 @@ def evaluation_signs(scene: Scene, models: list[Any]) -> list[str]:
     signs = ["mode"] if attributes(model).get("training") is False else []
     # A backward() after the switch could still be one of this step's results.
     signs += ["switch"] if signs and _next_use(scene) == "train" else []
-    return signs + (["name"] if _is_named_evaluation(scene) else [])
+    is_named = _is_named_evaluation(scene) or _reads_test_data(scene)
+    return signs + dropped + (["name"] if is_named else [])

@@ -8,11 +8,11 @@ from typing import Any
 from .metadata import attributes, is_a, shape_of, tensor_property
 from .mismatch_fixes import MAX_LINES
 from .scene_stop import Stop
-from .scene_values import is_tensor, items_of
+from .scene_values import is_module, is_tensor, items_of
 from .scene_wording import explanation, short
 from .shortage_figures import amount
 from .shortage_growth import Hoard
-from .shortage_kept import share
+from .shortage_kept import carried_through_steps, share
 from .shortage_ledger import Ledger, size_of
 from .shortage_phase import (
     evaluation_signs,
@@ -22,6 +22,7 @@ from .shortage_phase import (
     is_training,
     made_at,
     outside_forward,
+    retains_graph,
 )
 
 
@@ -30,7 +31,9 @@ def _without_gradients(ledger: Ledger, stop: Stop, signs: list[str]) -> tuple[An
     loop, head = innermost_loop(stop), "with torch.no_grad():"
     also_trains = loop is not None and has_backward(stop, loop)
     block = loop if isinstance(loop, ast.stmt) and not also_trains else stop.statement
-    if also_trains and "switch" not in signs:
+    if "dropped" in signs and is_training(ledger.scene):
+        block = stop.statement
+    elif also_trains and "switch" not in signs:
         # One line serves both phases.
         head = f"with torch.set_grad_enabled({ledger.scene.name_of(ledger.models[0])}.training):"
     lines = stop.source.rewrite(block, block, stop.source.quote(block)).split("\n")
@@ -49,9 +52,13 @@ def gradients_in_evaluation(ledger: Ledger, hoard: Hoard | None) -> dict[str, An
     scene, stops = ledger.scene, outside_forward(ledger.scene)
     signs = evaluation_signs(scene, ledger.models)
     has_graph = not all(tensor_property(tensor, "is_leaf") for tensor in ledger.step_tensors)
-    if hoard and not (hoard.is_running and hoard.graphs > hoard.own):
+    # In a training loop, only the line that drops its graph can do without one.
+    trains = is_training(scene)
+    if hoard and (trains or not (hoard.is_running and hoard.graphs > hoard.own)):
         return None
-    size = _saved_by_step(ledger) + (hoard.graphs if hoard else ledger.saved_by_previous_step)
+    size = _saved_by_step(ledger)
+    if not trains:
+        size += hoard.graphs if hoard else ledger.saved_by_previous_step
     if (
         not signs
         or not stops
@@ -60,10 +67,14 @@ def gradients_in_evaluation(ledger: Ledger, hoard: Hoard | None) -> dict[str, An
         or not ledger.matters(size)
     ):
         return None
-    stop = next((stop for stop in stops if innermost_loop(stop)), stops[0])
+    looping = [] if trains else [stop for stop in stops if innermost_loop(stop)]
+    stop = (looping or stops)[0]
     block, code = _without_gradients(ledger, stop, signs)
     is_sure = "mode" in signs and "switch" not in signs and ledger.graphs.is_measured
-    reason = "The model is in eval mode" if "mode" in signs else "By its names this code evaluates"
+    cause = "The model is in eval mode" if "mode" in signs else "By its names this code evaluates"
+    reason = f"{cause}, and this step calls no `backward()`"
+    if "dropped" in signs and "mode" not in signs:
+        reason = "What this line keeps of the model's output cannot go through `backward()`"
     headline = (
         "Gradients are on during evaluation"
         if is_sure
@@ -73,7 +84,7 @@ def gradients_in_evaluation(ledger: Ledger, hoard: Hoard | None) -> dict[str, An
     return explanation(
         "gradients-in-evaluation",
         headline + (f", and `{short(hoard.name)}` keeps every graph" if hoard else ""),
-        f"{reason}, and this step calls no `backward()`. PyTorch still keeps activations for one, "
+        f"{reason}. PyTorch still keeps activations for one, "
         f"which take {measured}{share(ledger, size)}.",
         ("Turn gradients off here. `eval()` alone does not.", code),
         stop.source.place(block),
@@ -147,6 +158,14 @@ def _smaller_step(ledger: Ledger, shape: list[int] | None) -> tuple[tuple[str, s
     return (advice + more, f"{keyword}={size // 2}"), loader and made_at(ledger.scene, loader)
 
 
+def _may_need_no_graph(ledger: Ledger) -> bool:
+    """Whether a cell keeps a graph and shows no use for it. A later cell may still have one."""
+    scene = ledger.scene
+    is_direct = all(s.is_users or s in scene.forward or is_module(s.owner) for s in scene.stops)
+    is_due = is_direct and ledger.graphs.is_measured and not is_training(scene)
+    return is_due and ledger.matters(_saved_by_step(ledger))
+
+
 def activations(ledger: Ledger) -> dict[str, Any] | None:
     scene, figures = ledger.scene, ledger.figures
     if not (scene.forward or is_in_backward(scene)) or ledger.is_loading:
@@ -159,6 +178,14 @@ def activations(ledger: Ledger) -> dict[str, Any] | None:
     shape = _input_shape(ledger)
     is_sure = ledger.graphs.is_measured and size + figures.requested >= figures.usable / 2
     fix, at = _smaller_step(ledger, shape)
+    # Part of the graph may be that of earlier steps.
+    is_sure = is_sure and not any(carried_through_steps(ledger))
+    if retains_graph(scene):
+        also = "`retain_graph=True` keeps the last step's activations too, so drop it if you can."
+        fix, is_sure = (f"{fix[0]} {also}", fix[1]), False
+    if _may_need_no_graph(ledger):
+        first = "If no `backward()` follows, run it under `torch.no_grad()` first."
+        fix, is_sure = (f"{first} {fix[0]}", fix[1]), False
     batch = f"With an input of shape {shape}, the" if shape else "The"
     return explanation(
         "activations",

@@ -1,7 +1,8 @@
-"""Explains weights, gradients and optimiser state whose sum is more than the GPU has."""
+"""Explains what cannot fit at all: one array, or weights, gradients and optimiser state."""
 
 from __future__ import annotations
 
+import ast
 import math
 import sys
 from typing import Any
@@ -15,8 +16,9 @@ from .metadata import (
     shape_of,
     tensor_property,
 )
-from .scene_values import items_of
-from .scene_wording import explanation
+from .scene_source import called_name, heading
+from .scene_values import is_tensor, items_of
+from .scene_wording import explanation, short
 from .shortage_figures import amount
 from .shortage_ledger import Ledger, parameters_of, size_of, trained_by
 from .shortage_phase import is_training, loaded_name, made_at
@@ -162,3 +164,38 @@ def cannot_fit(ledger: Ledger) -> dict[str, Any] | None:
 def barely_fits(ledger: Ledger) -> dict[str, Any] | None:
     is_due = ledger.models and not ledger.is_loading and is_training(ledger.scene)
     return _while_training(ledger, _NEARLY_ALL) if is_due else None
+
+
+def _bytes_on_cpu(value: Any) -> int:
+    if is_tensor(value):
+        return _bytes([value]) if device_of(value) == "cpu" else 0
+    is_array = type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    return int(value.nbytes) if is_array else 0
+
+
+def data_cannot_fit(ledger: Ledger) -> dict[str, Any] | None:
+    """One tensor or array that is larger than the GPU, on its way there."""
+    scene, figures, stop = ledger.scene, ledger.figures, ledger.scene.users[-1]
+    calls = [n for part in heading(stop.statement) for n in ast.walk(part)]
+    calls = calls if stop.operation is None else [stop.operation]
+    is_move = any(called_name(call) in ("to", "cuda", "tensor", "as_tensor") for call in calls)
+    if not is_move or scene.forward or ledger.is_loading or figures.requested <= figures.usable:
+        return None
+    # The request is rounded up to 2 MiB, and then to the digits of the message.
+    slack = 2 * 2**20 + figures.requested / 100
+    found = {
+        name: size
+        for name, value in stop.references(stop.operation)
+        if (size := _bytes_on_cpu(value)) > figures.usable
+        and abs(size - figures.requested) <= slack
+    }
+    if len(found) != 1:
+        return None
+    name, size = found.popitem()
+    return explanation(
+        "data-does-not-fit",
+        f"`{short(name)}` needs {amount(size)}, more than the GPU has",
+        f"This line moves all of it at once. {_room(ledger)}",
+        ("Keep it on the CPU, and move one batch at a time.", None),
+        stop.source.place(stop.statement),
+    )
