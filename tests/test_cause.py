@@ -231,5 +231,5 @@ def test_a_kernel_without_a_model_says_so(forked):
         "state": "done",
         "culprits": [],
         "checked": [],
-        "gaps": ["No code was found that gives data to a model."],
+        "gaps": ["The check found no code that gives data to a model."],
     }

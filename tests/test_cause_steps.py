@@ -39,6 +39,16 @@ STEPS = {
         for tokens in DataLoader(rows, 6, collate_fn=collate):
             table(tokens.cuda()).sum().item()
     """,
+    "endless-generator": """
+        def endless():
+            while True:
+                yield from loader
+
+        batches = endless()
+        for _ in range(20):
+            label = next(batches)[1].cuda()
+            loss = table(label).sum(); loss.item()
+    """,
     "beside-a-mapping-that-raises": """
         import collections.abc
 
@@ -131,3 +141,69 @@ def test_the_fix_lets_the_step_run(forked, data, step):
     code = forked.find_cause()["culprits"][0]["fix"]["code"]
 
     assert not forked.run_cells(cells(code, load, "table.cuda()", step)), forked.traceback
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "words.apply(score)",
+        "[score(word) for word in words]",
+        "words = words.to_frame('word')\nwords.apply(lambda row: score(row.word), axis=1)",
+    ],
+    ids=["series", "comprehension", "frame"],
+)
+def test_a_function_that_is_applied_to_each_row_is_a_step(forked, step):
+    scoring = """
+        words = pd.Series(["a" * (1 + label) for label in y.tolist()])
+
+        def score(word):
+            return table(torch.tensor([len(word) - 1]).cuda()).sum().item()
+    """
+    fail(forked, DATA, scoring, step)
+
+    culprit = forked.find_cause()["culprits"][0]
+
+    assert (culprit["variable"], culprit["rows"], culprit["confirmed"]) == ("words", [41], True)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "nn.functional.binary_cross_entropy(output[:, 0].sigmoid(), label * 0.9 + 0.2)",
+        "output[:, None].repeat(1, 2, 1)[torch.arange(6).cuda(), label].sum()",
+    ],
+    ids=["smoothing", "length-as-index"],
+)
+def test_the_data_is_not_stated_as_the_cause_of_the_steps_own_arithmetic(forked, loss):
+    step = f"""
+        rows = TensorDataset(torch.zeros(1200, 2), torch.arange(1200) % 3)
+        for x, label in DataLoader(rows, 6):
+            output, label = model(x.cuda()), label.cuda()
+            {loss}.item()
+    """
+    fail(forked, step)
+
+    assert [each["confirmed"] for each in forked.find_cause()["culprits"]] == [False]
+
+
+def test_a_trainer_that_mends_its_labels_in_its_own_step_is_not_accused(forked):
+    training = """
+        import transformers
+
+        class Model(nn.Linear):
+            def forward(self, x, labels):
+                return {"loss": nn.functional.cross_entropy(super().forward(x), labels)}
+
+        class Shifting(transformers.Trainer):
+            def training_step(self, model, inputs, *rest):
+                return super().training_step(model, {**inputs, "labels": inputs["labels"] - 1})
+
+        rows = [{"x": [0.0, 0.0], "labels": 1 + at % 3} for at in range(24)]
+        trainer = Shifting(Model(2, 3), transformers.TrainingArguments("out"), train_dataset=rows)
+    """
+    *before, later = cells(SET_UP, training, "trainer.train()")
+    assert not forked.run_notebook([*before, later._replace(mark="later")]), forked.traceback
+
+    search = forked.find_cause()
+
+    assert (search["culprits"], search["checked"][0]["rows"]) == ([], 24)

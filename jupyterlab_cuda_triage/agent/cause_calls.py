@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import functools
 import inspect
 import sys
@@ -16,6 +17,7 @@ from .metadata import is_a
 _CHECKED = {"cross_entropy", "nll_loss", "binary_cross_entropy", "one_hot", "embedding", "gather"}
 _CHECKED |= {"scatter", "scatter_", "index_select", "take", "backward"}
 _RUNS_MODEL = {"forward", "generate", "encode"}
+_MAPS = ("apply", "progress_apply", "map")
 _MOVES = {"to", "cuda", "cpu", "eval", "train", "half", "float", "requires_grad_"}
 _EQUIPMENT = ("torch.nn.Module", "torch.utils.data.DataLoader")
 
@@ -49,6 +51,7 @@ def is_step(statement: ast.stmt, scope: Scope) -> bool:
     for call, callee in _reachable(statement, scope):
         name = cause_code.last_name(call.func)
         is_method = is_a(getattr(callee, "__self__", None), "torch.nn.Module")
+        is_method |= name == "generate"
         is_users = cause_code.users_function(callee)
         if (
             name in _CHECKED
@@ -117,6 +120,47 @@ def is_outdated(statements: list[ast.stmt], scope: Scope) -> bool:
             if not called or called - _MOVES:
                 return True
     return False
+
+
+def as_loop(statement: ast.stmt, scope: Scope) -> ast.For | None:
+    """The loop that a comprehension, or the `apply` or `map` of a table, stands for."""
+    for node in reversed(list(cause_code.nodes(statement))):
+        if not isinstance(node, (ast.ListComp, ast.Call)):
+            continue
+        loop: Any = ast.parse("for _row in rows: function(_row)").body[0]
+        if isinstance(node, ast.ListComp) and len(node.generators) == 1:
+            each = node.generators[0]
+            loop.target, loop.iter, loop.body = each.target, each.iter, [ast.Expr(node.elt)]
+            for test in reversed(each.ifs):
+                loop.body = [ast.If(test, loop.body, [])]
+        elif isinstance(node, ast.Call) and node.args and (rows := _rows_mapped(node, scope)):
+            loop.iter, loop.body[0].value.func = rows, node.args[0]
+        else:
+            continue
+        for part in ast.walk(loop := copy.deepcopy(loop)):
+            ast.copy_location(part, statement)
+        # A comprehension over a model's own layers is part of one step.
+        is_over_data = not _is_model(scope.peek(loop.iter)) and not _calls_its_item(loop)
+        return loop if is_over_data and is_step(loop, scope) else None
+    return None
+
+
+def _calls_its_item(loop: ast.For) -> bool:
+    called = {cause_code.last_name(call.func) for call in cause_code.calls(loop)}
+    return bool(called & cause_code.written(loop.target))
+
+
+def _rows_mapped(call: ast.Call, scope: Scope) -> ast.expr | None:
+    if not isinstance(call.func, ast.Attribute) or call.func.attr not in _MAPS:
+        return None
+    table, options = call.func.value, {each.arg: scope.peek(each.value) for each in call.keywords}
+    value = scope.peek(table)
+    if is_a(value, "datasets.Dataset") and options.get("batched"):
+        size = ast.Constant(options.get("batch_size") or min(len(value), 1000))
+        return ast.Call(ast.Attribute(table, "iter", ast.Load()), [size], [])
+    if is_a(value, "pandas.DataFrame") and options.get("axis") == 1:
+        return ast.Attribute(table, "iloc", ast.Load())
+    return table if is_a(value, "datasets.Dataset") or is_a(value, "pandas.Series") else None
 
 
 def title(statement: ast.stmt) -> str:

@@ -57,6 +57,13 @@ class Case:
         return self.kind in ("label", "index") and is_a(self.sighting.layer, "torch.nn.Module")
 
     @property
+    def is_about_classes(self) -> bool:
+        """An index is a class only if it chooses among a layer's own outputs."""
+        own = attributes(self.sighting.layer)
+        chooses = self.is_output and self.size in (own.get("out_features"), own.get("out_channels"))
+        return self.kind == "label" or self.place == "one_hot" or chooses
+
+    @property
     def sets_classes(self) -> bool:
         """Not so where the output is reshaped, as for choices or the positions of an answer."""
         own = attributes(self.sighting.layer)

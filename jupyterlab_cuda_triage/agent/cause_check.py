@@ -20,7 +20,7 @@ from .cause_variables import Variables
 from .shadow_trace import Limit, Trace
 
 _PROBES_TRIED = 4
-_UNREAD = {"label": "The labels for", "id": "The ids for", "index": "The indices into"}
+_UNREAD = {"label": "The labels for", "id": "The ids for", "index": "The indices used after"}
 
 
 class Check:

@@ -62,6 +62,7 @@ def check(
     coverage = Coverage(None, 0, findings, fallback="")
     if field:
         coverage = Coverage(field.value, len(field.value), findings, fallback=str(field.path[0]))
+        coverage.has_texts = field.is_opaque
     began = time.monotonic()
     for turn, trace in enumerate(turns.each(limits)):
         for finding in (each for each in findings if trace.bad_at(each.sighting.limit)):
@@ -79,4 +80,4 @@ def check(
         if has_enough and time.monotonic() - began > PATIENCE_SECONDS:
             return
     for finding in findings:
-        finding.is_counted = finding.count < _MOST_ROWS
+        finding.is_counted = finding.count < _MOST_ROWS and coverage.rows == coverage.total

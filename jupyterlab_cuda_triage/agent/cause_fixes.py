@@ -83,16 +83,17 @@ def _id(case: Case) -> Fix:
         return resizing
     if case.value < 0:
         text = "An id cannot be negative. Give padding and unknown values an id of their own"
-        if case.least == -1 and case.finding.rows and not case.tokenizers:
-            text, code = changing(case, f"{text}. This makes it 0.", "{0} + 1")
-            if case.most + 1 >= case.size:
-                where, growing = more_rows(case, int(case.most) + 2)
-                text, code = f"{text} {where}", f"{code}\n{growing or ''}".strip()
-            return text, code
+        if case.least == -1 and case.finding.rows and not case.tokenizers and not case.offset:
+            text = f"{text}. This turns -1 into {case.size}, and leaves the others."
+            text, code = changing(case, text, f"{{0}} % {case.size + 1}")
+            where, growing = more_rows(case, case.size + 1)
+            return f"{text} {where}", f"{code}\n{growing or ''}".strip()
         return f"{text}.", None
     # Months and ratings count from 1. In a vocabulary, 0 is kept for padding.
     is_from_one = (case.least, case.most) == (1, case.size) and case.size <= _MOST_CATEGORIES
-    if is_from_one and getattr(case.sighting.layer, "padding_idx", None) is None:
+    is_fastai = type(case.sighting.layer).__module__.startswith("fastai.")
+    keeps_zero = is_fastai or getattr(case.sighting.layer, "padding_idx", None) is not None
+    if is_from_one and not keeps_zero:
         return changing(case, "A table's rows count from 0, so subtract 1.", "{0} - 1")
     if case.least > 2 * case.size or case.most > 10 * case.size + 1000:
         return dropping(case) if case.is_rare else renumbering(case, "ids")
@@ -104,8 +105,9 @@ def _id(case: Case) -> Fix:
 
 
 def _length(case: Case) -> Fix:
-    if case.tokenizers:
-        text = f"Add these arguments where you call `{case.tokenizers[0][0]}`."
+    pipelines = case.names.each("transformers.pipelines.base.Pipeline")
+    if pipelines or case.tokenizers:
+        text = f"Add these arguments where you call `{(pipelines or case.tokenizers)[0][0]}`."
         return text, f"truncation=True, max_length={case.longest}"
     text = f"Cut each sequence to {case.longest} where the rows are made."
     return text, f"tokens = tokens[:{case.longest}]"
@@ -115,6 +117,8 @@ def _probability(case: Case) -> Fix:
     text, span = "Scale the values to 0 and 1.", (case.least, case.most)
     if case.is_rare or _was_missing(case):
         return dropping(case)
+    if not case.finding.link:
+        return "Check the arithmetic that makes this value, or clamp it to 0 and 1.", None
     if new := "({0} + 1) / 2" if span == (-1, 1) else _TO_UNIT_RANGE.get(span):
         return changing(case, text, new)
     return f"{text} For more than two classes, use cross-entropy.", None
@@ -129,8 +133,10 @@ def _not_finite(case: Case) -> Fix:
 
 
 def _index(case: Case) -> Fix:
-    if case.place == "one_hot" or case.is_output:
+    if case.is_about_classes:
         return _label(case)
+    if case.is_output and case.most == case.size:
+        return "If this index is a length, subtract 1 from it where it is used.", None
     if case.is_rare:
         return dropping(case)
     return f"Keep the index between 0 and {case.size - 1}.", None

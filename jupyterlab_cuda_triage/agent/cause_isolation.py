@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import os
@@ -15,6 +16,8 @@ import warnings
 from typing import Any, Iterator
 
 from . import cause_memory, hooks
+
+_SET_PARENT_DEATH_SIGNAL = 1
 
 
 def _nothing(*_: Any, **__: Any) -> None:
@@ -75,6 +78,8 @@ def detach(keep: int) -> None:
     # The threads of PyTorch's pool have not come along.
     sys.modules["torch"].set_num_threads(1)
     sys.dont_write_bytecode = True
+    # A row that hangs must not outlive a kernel that has crashed.
+    ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     # If memory runs out, the system is to end the copy and not the kernel.
     with contextlib.suppress(OSError):
         pathlib.Path("/proc/self/oom_score_adj").write_text("1000")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -101,7 +102,10 @@ class Origins:
                     code, {**frame.f_globals, **frame.f_locals}, notebook, line
                 )
                 found = self._walk.sites(cause_code.body_of(code), scope, Place(line, inner))
-                if any(site.standing == FAILED and site.shape == "loader" for site in found):
+                # A library's loops over layers or tokens are no steps.
+                is_library = last_error.is_library(code.co_filename)
+                shapes = ("loader",) if is_library else ("loader", "training")
+                if any(site.standing == FAILED and site.shape in shapes for site in found):
                     return found
         return []
 
@@ -115,6 +119,7 @@ class Origins:
             statements, count = cause_code.parse_cell(text), counts.get(text.strip())
             if count:
                 sites = self._walk.sites(self._cells[count], scopes[count], Place(math.inf, []))
+                sites = [dataclasses.replace(site, has_passed=True) for site in sites]
             else:
                 sites = self._walk.sites(statements, ahead, Place(0, [], RAN))
             found = [*sites, *found]

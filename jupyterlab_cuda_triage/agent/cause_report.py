@@ -7,7 +7,7 @@ from typing import Any, Callable, Iterator
 
 from . import cause_wording
 from .cause_case import Case, place_of
-from .cause_findings import Coverage, Finding
+from .cause_findings import Coverage
 from .cause_names import Names
 from .cause_scope import Namespace
 from .cause_site import NOT_REACHED, Site
@@ -34,10 +34,6 @@ class Report:
     def gap(self, sentence: str) -> None:
         self._gaps += [] if sentence in self._gaps else [sentence]
 
-    @property
-    def has_gaps(self) -> bool:
-        return bool(self._gaps)
-
     def logits(self, sighting: Sighting, names: Names) -> None:
         if not self._failure or self._failure["cause"] in (None, "bce-range"):
             self._logits = [cause_wording.logits(sighting, names)]
@@ -47,8 +43,9 @@ class Report:
         if time.monotonic() - self._told_at > _NEWS_SECONDS:
             self.tell("running")
 
-    def _doubt(self, finding: Finding, coverage: Coverage, site: Site) -> str | None:
+    def _doubt(self, case: Case, site: Site) -> str | None:
         """Why a finding is only likely."""
+        finding, coverage = case.finding, case.coverage
         kind, cause = finding.sighting.limit.kind, (self._failure or {}).get("cause")
         if finding.doubt:
             return finding.doubt
@@ -56,6 +53,12 @@ class Report:
             return "The check had to make this data again, with other random numbers."
         if site.is_guess:
             return "No code shows that this data goes to this model."
+        is_common = finding.count * 10 > max(coverage.rows, 10)
+        is_computed = not finding.link and not finding.length and not coverage.has_texts
+        if (case.is_output and not case.is_about_classes) or (is_computed and is_common):
+            return "The fault may be in the code that uses this value, and not in the data."
+        if site.has_passed and is_common:
+            return "This code has run without a failure, so it may mend the value unseen."
         if not self._failure:
             return None
         if cause and kind not in _ASSERTED_BY.get(cause, ()):
@@ -67,7 +70,8 @@ class Report:
     def _found(self) -> Iterator[tuple[Case, str | None]]:
         for coverage, site, names in self._checked.values():
             for finding in filter(lambda each: each.is_found, coverage.findings):
-                yield Case(finding, coverage, names), self._doubt(finding, coverage, site)
+                case = Case(finding, coverage, names)
+                yield case, self._doubt(case, site)
 
     @property
     def has_cause(self) -> bool:
@@ -111,6 +115,8 @@ class Report:
 
     def tell(self, state: str) -> None:
         culprits, checked = self._culprits()[:_MOST_CULPRITS], self._coverage()
+        if state == "done" and not (culprits or checked or self._gaps):
+            self.gap("The check saw no data reach a layer or a loss that has a limit.")
         self._publish(
             {"state": state, "culprits": culprits, "checked": checked, "gaps": self._gaps}
         )

@@ -51,7 +51,7 @@ class Namespace:
         for statement in statements:
             for node in cause_code.nodes(statement):
                 is_simple = not hasattr(node, "body") or isinstance(node, cause_code.DEFINITIONS)
-                if isinstance(node, ast.stmt) and is_simple and node.lineno <= last_line:
+                if isinstance(node, ast.stmt) and is_simple and (node.end_lineno or 0) < last_line:
                     self.last_change.update(dict.fromkeys(cause_code.written(node), node))
 
 

@@ -36,10 +36,8 @@ def _search(failure: Any, cells: list[str], origins: Origins, taps: Taps, report
                 return
         if has_limits:
             return
-    if report.has_gaps:
-        return
-    what = "The check saw no data reach a layer or a loss that has a limit."
-    report.gap(what if has_sites else "No code was found that gives data to a model.")
+    if not has_sites:
+        report.gap("The check found no code that gives data to a model.")
 
 
 def run(failure: dict[str, Any] | None, cells: list[str], publish: Callable[[Any], None]) -> None:

@@ -48,6 +48,8 @@ class Site:
     # "loader", "training" for another loop that trains, "loop" or "once".
     shape: str
     is_guess: bool = False
+    # It has run in a kernel that is still healthy.
+    has_passed: bool = False
 
 
 def _global_names(function: Any, seen: set[Any]) -> Iterator[str]:

@@ -155,6 +155,8 @@ class Sweep:
             self._coverage = Coverage(first.data, first.total, [], subset=first.subset)
             reader.counts_errors = False
         self._coverage.findings = [Finding(self._plain.sightings[limit]) for limit in limits]
+        self._coverage.has_texts = any(each.is_opaque for each in fields(reader.probe.batch))
+        self._progress(self._coverage)
         many = reader.probe.samples * (reader.at_once // len(reader.probe.rows))
         takes_many = set(limits) <= self._run_rows(many, limits).sightings.keys()
         at_once = reader.at_once if takes_many else self._source.batch_size

@@ -9,6 +9,7 @@ import inspect
 from types import FrameType
 from typing import Any, Callable, Iterator, List, Tuple
 
+from . import cause_code
 from .cause_loaders import Source, Taps
 from .cause_scope import Scope
 from .cause_site import FAILED, NOT_REACHED, Site, Step
@@ -35,7 +36,13 @@ def _hugging_face(trainer: Any, method: str, given: _Given, _: Taps) -> Iterator
         )
 
         def run(*_: Any) -> None:
-            trainer.compute_loss(trainer.model, trainer._prepare_inputs(next(iter(loader))))
+            batch = next(iter(loader))
+            if not is_training:
+                trainer.prediction_step(trainer.model, batch, True)
+            elif cause_code.users_function(trainer.training_step):
+                trainer.training_step(trainer.model, batch)
+            else:
+                trainer.compute_loss(trainer.model, trainer._prepare_inputs(batch))
 
         return Step(run, {"trainer": trainer}, known_as=dataset)
 

@@ -14,7 +14,6 @@ from . import cause_calls, cause_code, cause_site, cause_trainers
 from .cause_loaders import Taps
 from .cause_scope import Namespace, Scope
 from .cause_site import FAILED, NOT_REACHED, RAN, Site
-from .shadow_trace import PassEnded
 
 _MOST_PHASES = 4
 _DEEPEST_CALL = 5
@@ -93,6 +92,8 @@ class Walk:
                     yield from self.sites(branch, scope, place)
                 elif answer is not (not taken):
                     yield from self.sites(branch, scope, place._replace(standing=NOT_REACHED))
+        elif loop := cause_calls.as_loop(statement, scope):
+            yield from self._loop(loop, scope, place)
         elif place.of(statement) == RAN and (script := cause_code.script_of(statement)):
             yield from self.sites(script, scope, Place(math.inf, []))
         elif (standing := place.of(statement)) == FAILED or self._holds([statement], scope):
@@ -128,11 +129,7 @@ class Walk:
         values = scope.values(cause_code.needed([loop.iter]), readable=False).values()
         if any(map(inspect.isgenerator, values)):
             return False
-
-        def stop(*_: Any) -> None:
-            raise PassEnded
-
-        self._taps.open(stop)
+        self._taps.open(lambda *_: None)
         scope.space.shadow.run(lambda: next(iter(scope.evaluate(loop.iter, readable=False))))
         return bool(self._taps.loaders)
 

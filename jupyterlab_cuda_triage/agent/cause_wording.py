@@ -39,8 +39,8 @@ def _limit(case: Case) -> str:
         return f"has positions for {case.longest}"
     if case.kind == "probability":
         return "takes only values from 0 to 1"
-    is_classes = case.kind == "label" or case.place == "one_hot"
-    one, many = ("class", "classes") if is_classes or case.is_output else ("row", "rows")
+    one, many = ("entry", "entries") if case.is_output else ("row", "rows")
+    one, many = ("class", "classes") if case.is_about_classes else (one, many)
     return (
         f"has 1 {one} (0)" if case.size == 1 else f"has {case.size} {many} (0 to {case.size - 1})"
     )
@@ -48,7 +48,9 @@ def _limit(case: Case) -> str:
 
 def _headline(case: Case) -> str:
     finding, place, column = case.finding, f"`{case.place}`", case.column
-    if case.is_output and not case.sets_classes:
+    if case.is_output and not case.is_about_classes:
+        place = f"a dimension of the tensor after {place}"
+    elif case.is_output and not case.sets_classes:
         place = f"the output of {place}"
     value = _number(finding.value or 0)
     name = case.variable if case.variable == UNNAMED else f"`{case.variable}`"

@@ -177,7 +177,10 @@ class Shadow:
         self._guesses += 1
         met = [*self._trace.sightings, *self._trace.unread]
         has_loss = any(limit.kind in ("label", "probability") for limit in met)
-        if has_loss or self._backwards or self._guesses > _MOST_GUESSES:
+        # What is generated after the first token depends on the weights.
+        module = _calling_frame().f_globals.get("__name__", "")
+        has_prompt = bool(met) and module.startswith("transformers.generation")
+        if has_loss or has_prompt or self._backwards or self._guesses > _MOST_GUESSES:
             raise PassEnded
         return func(*self.tensors.mapped(self.tensors.zeros, args), **kwargs)
 
