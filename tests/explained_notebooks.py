@@ -49,7 +49,7 @@ class Notebook(NamedTuple):
         line = r"^( *)(.*# (?:made, )?(replace|before))$"
 
         def put(match):
-            kept = f"\n{match[0]}" if match[0].endswith("# before") else ""
+            kept = f"\n{match[0]}" if match[0].endswith("before") else ""
             return textwrap.indent(code, match[1]) + kept
 
         cells = [re.sub(block, put, cell, flags=re.M) for cell in self.cells]

@@ -49,6 +49,9 @@ class Case:
         if finding.column is not None or not link or finding.holder is self.coverage.data:
             return finding.column
         keys = [step for step in link.path if type(step) is str]
+        if is_a(self.coverage.data, "datasets.Dataset"):
+            # A collator adds keys of its own.
+            keys = [key for key in keys if key in self.coverage.data.column_names]
         return link.column if link.column is not None else next(reversed(keys), None)
 
     @property

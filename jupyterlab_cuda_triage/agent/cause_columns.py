@@ -1,25 +1,18 @@
-"""Finds the arrays behind a dataset, so that its rows need not be read one at a time."""
+"""Reads one column of an array, a DataFrame or an Arrow table, and finds where it came from."""
 
 from __future__ import annotations
 
-import ast
 import sys
 from typing import Any, Iterator, NamedTuple, Sequence
 
 from . import cause_code
-from .cause_fields import Field, as_tensor, fields_of_each, follow, is_array
+from .cause_fields import Field, as_tensor, fields_of_each, is_array
 from .cause_findings import Block, Finding
-from .cause_links import Link
-from .cause_loaders import Source
 from .cause_scope import Remade
 from .metadata import attributes, is_a
 
 _VALUES_AT_ONCE = 2**18
-_WIDEST_TABLE = 512
-_CONVERSIONS = {"tensor", "as_tensor", "from_numpy", "array", "asarray", "int", "float", "long"}
-_CONVERSIONS |= {"LongTensor", "FloatTensor", "Tensor", "to_numpy", "astype", "to", "item", "items"}
-_CONVERSIONS |= {"tolist", "clone", "detach", "copy", "dict", "squeeze", "unsqueeze"}
-_COMPUTES = (ast.BinOp, ast.If, ast.Try, ast.IfExp, ast.Compare, ast.AugAssign, *cause_code.LOOPS)
+WIDEST_TABLE = 512
 
 
 class Column(NamedTuple):
@@ -58,7 +51,7 @@ def _arrow_block(dataset: Any, name: str, rows: Sequence[int]) -> Block:
     return Block(as_tensor(array.to_numpy(zero_copy_only=False)), ends)
 
 
-def _candidates(dataset: Any) -> Iterator[Column]:
+def candidates(dataset: Any) -> Iterator[Column]:
     if is_a(dataset, "datasets.Dataset"):
         for column in dataset.data.schema:
             kind = str(getattr(column.type, "value_type", column.type))
@@ -71,18 +64,18 @@ def _candidates(dataset: Any) -> Iterator[Column]:
     own = [Field((), dataset)] if is_array(dataset) else fields_of_each(attributes(dataset))
     for field in [*own, *fields_of_each(held)]:
         if len(field.value) == len(dataset):
-            yield from _columns_of(field)
+            yield from columns_of(field)
 
 
-def _columns_of(field: Field) -> Iterator[Column]:
+def columns_of(field: Field) -> Iterator[Column]:
     if is_a(field.value, "datasets.Dataset"):
-        yield from _candidates(field.value)
+        yield from candidates(field.value)
     elif field.headings:
         yield from (Column(field.value, heading) for heading in field.headings)
     elif field.is_numeric or _is_table(field.value):
         yield Column(field.value)
         shape = field.numbers(slice(1)).shape
-        if len(shape) == 2 and 1 < shape[1] <= _WIDEST_TABLE:
+        if len(shape) == 2 and 1 < shape[1] <= WIDEST_TABLE:
             yield from (Column(field.value, at) for at in range(shape[1]))
 
 
@@ -107,14 +100,14 @@ def name(finding: Finding, columns: list[Column]) -> None:
         finding.column = finding.column if column.key is None and is_whole else column.key
 
 
-def _is_equal(one: Any, other: Any) -> bool:
+def is_equal(one: Any, other: Any) -> bool:
     one, other = one.flatten().double(), other.flatten().double()
     return one.shape == other.shape and bool(one.isclose(other, 1e-7, 0, equal_nan=True).all())
 
 
 def _is_copy(one: Column, other: Column) -> bool:
     parts = chunks(range(len(one.holder)), one.read(range(1)).values.numel())
-    return all(_is_equal(one.read(rows).values, other.read(rows).values) for rows in parts)
+    return all(is_equal(one.read(rows).values, other.read(rows).values) for rows in parts)
 
 
 def origin(column: Column, remade: dict[int, Remade]) -> Column:
@@ -122,7 +115,7 @@ def origin(column: Column, remade: dict[int, Remade]) -> Column:
     made, size = remade.get(id(column.holder)), len(column.holder)
     for field in fields_of_each(made.inputs) if made else ():
         is_other = len(field.value) == size and field.value is not column.holder
-        for other in _columns_of(field) if is_other else ():
+        for other in columns_of(field) if is_other else ():
             if _is_copy(column, other):
                 return origin(other, remade)
     return column
@@ -133,84 +126,6 @@ def heading(finding: Finding, frames: list[Any]) -> None:
     if is_array(finding.holder) and isinstance(finding.column, int):
         column, size = Column(finding.holder, finding.column), len(finding.holder)
         same_size = (Field((), frame) for frame in frames if len(frame) == size)
-        equal = [at for field in same_size for at in _columns_of(field) if _is_copy(column, at)]
+        equal = [at for field in same_size for at in columns_of(field) if _is_copy(column, at)]
         if len(equal) == 1:
             finding.holder, finding.column = equal[0]
-
-
-class Matcher:
-    """A column is the source of a field if the two are equal in every row that was tried."""
-
-    def __init__(self, source: Source, rows: list[int]) -> None:
-        self._source, self._rows = source, rows
-        self._batches = [source.collate([sample]) for sample in source.read(rows)]
-        self._known = [(each, each.read(rows).values) for each in _candidates(source.dataset)]
-
-    def _one_of(self, path: tuple[Any, ...], at: int | None) -> Column | None:
-        def numbers(batch: Any) -> Any:
-            whole = Field((), follow(batch, path)).numbers()
-            return (whole if at is None else whole[..., at]).flatten()
-
-        seen = sys.modules["torch"].cat(list(map(numbers, self._batches)))
-        found = [column for column, values in self._known if _is_equal(values, seen)]
-        # Of a column and a corrected copy of it, only a row in which they differ can tell.
-        while len(found) > 1:
-            row = self._first_difference(found[0], found[1], len(seen) // len(self._rows))
-            if row is None:
-                del found[1]
-                continue
-            real = numbers(self._source.collate(self._source.read([row])))
-            found = [each for each in found if _is_equal(each.read([row]).values, real)]
-        return found[0] if found else None
-
-    def _first_difference(self, one: Column, other: Column, width: int) -> int | None:
-        for rows in chunks(self._source.rows, width):
-            while not _is_equal(one.read(rows).values, other.read(rows).values):
-                if len(rows) == 1:
-                    return int(rows[0])
-                half = rows[: len(rows) // 2]
-                rows = (
-                    rows[len(half) :]
-                    if _is_equal(one.read(half).values, other.read(half).values)
-                    else half
-                )
-        return None
-
-    def columns(self, link: Link) -> list[Column]:
-        """All that feed a link, or none if any is unknown."""
-        if whole := self._one_of(link.path, link.column):
-            return [whole]
-        shape = Field((), follow(self._batches[0], link.path)).numbers().shape
-        is_table = link.column is None and link.length_of is None and len(shape) == 2
-        each = [
-            self._one_of(link.path, at)
-            for at in range(shape[1] if is_table and shape[1] <= _WIDEST_TABLE else 0)
-        ]
-        return list(filter(None, each)) if all(each) else []
-
-
-def _only_converts(function: Any) -> bool:
-    body = cause_code.body_of(function.__code__)
-    # PyTorch's tutorial begins with `if torch.is_tensor(idx)`, which changes no value.
-    kept = [each for each in body if "is_tensor" not in ast.dump(getattr(each, "test", ast.Pass()))]
-    return bool(kept) and not any(
-        isinstance(node, _COMPUTES)
-        or (isinstance(node, ast.Call) and cause_code.last_name(node.func) not in _CONVERSIONS)
-        for statement in kept
-        for node in cause_code.nodes(statement)
-    )
-
-
-def is_plain(source: Source) -> bool:
-    """Whether each row is surely what the arrays hold, so that no row needs to be read."""
-    dataset, collator = source.dataset, source.collator
-    maker = getattr(collator, "__module__", None) or ""
-    if not maker.startswith(("torch.utils.data", "transformers.")):
-        return False
-    if is_a(dataset, "datasets.Dataset"):
-        return bool(dataset._format_type != "custom")
-    method = type(dataset).__getitem__
-    if is_array(dataset) or method is sys.modules["torch"].utils.data.TensorDataset.__getitem__:
-        return True
-    own = cause_code.users_function(method)
-    return bool(own) and not hasattr(dataset, "__getitems__") and _only_converts(own)

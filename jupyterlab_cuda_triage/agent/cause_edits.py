@@ -21,7 +21,7 @@ def changing(case: Case, text: str, new: str) -> Fix:
     data, column = case.coverage.data, case.column
     holder = data if is_a(data, "datasets.Dataset") else case.finding.holder
     name = case.names.of(holder)
-    if not name:
+    if not name or (is_a(holder, "datasets.Dataset") and column is None):
         name = column if isinstance(column, str) and column.isidentifier() else "labels"
         return f"{text} Do it where the rows are made.", f"{name} = {new.format(name)}"
     if is_a(holder, "datasets.Dataset"):

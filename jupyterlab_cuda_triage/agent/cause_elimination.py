@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 from typing import Callable, Collection
 
-from .cause_fields import Field
+from .cause_fields import Field, is_lost
 from .cause_findings import Coverage, Finding
 from .cause_judge import Judge
 from .cause_links import is_same
@@ -21,7 +21,9 @@ _FILLERS_TRIED = 8
 
 def _matters(turns: Turns, field: Field, limits: list[Limit]) -> bool:
     size, first = len(field.value), turns.first.sightings
-    for row in {0, size // 2, size - 1} if size > 1 and not field.is_large else ():
+    if size == 1 or field.is_large or is_lost(field.value):
+        return False
+    for row in {0, size // 2, size - 1}:
         seen = turns.one_with(field, field.taken([row] * size), until=limits).sightings
         if any(not is_same(first[limit], seen.get(limit)) for limit in limits):
             return True

@@ -13,7 +13,7 @@ import types
 from typing import Any, Iterator, Mapping, NamedTuple
 
 from .last_error import is_library
-from .metadata import attributes, is_a
+from .metadata import attributes, is_a, tensor_property
 
 _DEPTH = 4
 _MOST_PARTS = 32
@@ -111,7 +111,8 @@ class Field(NamedTuple):
     def is_numeric(self) -> bool:
         value = self.value
         if is_a(value, "torch.Tensor"):
-            is_plain = not (value.is_cuda or value.is_meta or value.is_sparse or value.is_complex())
+            is_elsewhere = not tensor_property(value, "is_cpu")
+            is_plain = not (is_elsewhere or value.is_sparse or value.is_complex())
             return is_plain and str(value.dtype) != "torch.bool"
         if isinstance(value, (list, tuple)):
             return all(
@@ -205,7 +206,8 @@ def is_data(value: object) -> bool:
 def is_lost(value: Any, depth: int = _DEPTH) -> bool:
     """Whether it holds data on the GPU, which cannot be read."""
     if is_a(value, "torch.Tensor"):
-        return bool(value.is_cuda) and not is_a(value, "torch.nn.Parameter")
+        # A shadow pass would answer that every tensor is on the CPU.
+        return bool(tensor_property(value, "is_cuda")) and not is_a(value, "torch.nn.Parameter")
     if is_a(value, "torch.utils.data.DataLoader"):
         inner = [value.dataset]
     elif is_dataset(value):

@@ -116,7 +116,7 @@ class Report:
     def tell(self, state: str) -> None:
         culprits, checked = self._culprits()[:_MOST_CULPRITS], self._coverage()
         if state == "done" and not (culprits or checked or self._gaps):
-            self.gap("The check saw no data reach a layer or a loss that has a limit.")
+            self.gap("The check could tie no rows to a layer or a loss that has a limit.")
         self._publish(
             {"state": state, "culprits": culprits, "checked": checked, "gaps": self._gaps}
         )

@@ -11,7 +11,8 @@ from . import cause_writes
 from .cause_fields import Field, fields, follow
 from .cause_findings import FIRST_ROWS, Coverage
 from .cause_loaders import PROBE_ROWS, Source, UnreadableError
-from .shadow import Shadow, describe, random_state
+from .shadow import Shadow, describe
+from .shadow_random import random_state
 
 _VALUES_AT_ONCE = 2**20
 _ROWS_AT_ONCE = 512

@@ -16,6 +16,7 @@ from . import cause_code, shadow
 from .cause_fields import is_data, is_lost
 from .cause_loaders import Taps
 from .metadata import is_a
+from .shadow_random import random_state
 from .shadow_trace import PassEnded
 
 _LOADERS = ("torch.utils.data.DataLoader", "torch.utils.data.dataloader._BaseDataLoaderIter")
@@ -154,11 +155,11 @@ class Scope:
         is_loop = any(isinstance(node, cause_code.LOOPS) for node in cause_code.nodes(statement))
         if is_loop and any(is_a(value, "torch.nn.Module") for value in inputs.values()):
             return {}
-        before = shadow.random_state()
+        before = random_state()
         with laid_over(space.now, {**inputs, cause_code.ITEMS: [0]}), space.shadow.active():
             exec(cause_code.compiled([statement]), space.now)
             made = {name: space.now[name] for name in names if name in space.now}
-        is_random = shadow.random_state() != before or any(
+        is_random = random_state() != before or any(
             space.is_redrawn(value) or any(is_a(value, kind) for kind in _GENERATORS)
             for value in inputs.values()
         )

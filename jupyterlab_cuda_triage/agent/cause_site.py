@@ -9,7 +9,7 @@ import itertools
 from dataclasses import dataclass, field
 from typing import Any, Callable, Iterator
 
-from . import cause_code, shadow
+from . import cause_code, shadow_random
 from .cause_loaders import UnreadableError
 from .cause_scope import Scope, laid_over, spared
 
@@ -35,7 +35,7 @@ class Step:
             else itertools.islice(items, number, None)
         )
         for item in itertools.islice(rest, 1):
-            shadow.seed(number)
+            shadow_random.seed(number)
             self.run(variables, item)
 
 

@@ -8,7 +8,7 @@ import os
 import sys
 from typing import Any, Callable, Collection, Iterator, Sequence
 
-from . import cause_blocks, cause_columns, cause_links, cause_workers
+from . import cause_blocks, cause_columns, cause_links, cause_matching, cause_workers
 from .cause_columns import Column
 from .cause_fields import fields, replaced
 from .cause_findings import Coverage, Finding, Tally
@@ -72,7 +72,7 @@ class Sweep:
 
     def check_links(self) -> None:
         judges, columns = self._new_judges(), self._columns()
-        is_plain = all(columns) and cause_columns.is_plain(self._source)
+        is_plain = all(columns) and cause_matching.is_plain(self._source)
         is_settled = is_whole = False
         if (is_plain and self._coverage.total > _FEW_ROWS) or (self._is_slow and any(columns)):
             self._check_columns(judges, columns)
@@ -102,7 +102,7 @@ class Sweep:
     def _columns(self) -> list[list[Column]]:
         # Whatever goes wrong here, reading the rows will still do.
         with contextlib.suppress(Exception), self._reader.reading():
-            matcher = cause_columns.Matcher(self._source, self._source.spread(2 * PROBE_ROWS))
+            matcher = cause_matching.Matcher(self._source, self._source.spread(2 * PROBE_ROWS))
             return list(map(matcher.columns, self.links))
         return [[] for _ in self.links]
 

@@ -7,7 +7,7 @@ import functools
 import itertools
 from typing import Any, Callable, Collection, Iterator
 
-from . import shadow
+from . import shadow_random
 from .cause_fields import Field, replaced
 from .cause_links import is_same
 from .cause_site import Step
@@ -47,7 +47,7 @@ class Turns:
         def turn(number: int) -> None:
             for item in itertools.islice(items, 1):
                 taken.append(number)
-                shadow.seed(number)
+                shadow_random.seed(number)
                 self._step.run(self.variables, item)
 
         for number in itertools.count():

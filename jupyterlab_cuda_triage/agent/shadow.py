@@ -8,10 +8,12 @@ from __future__ import annotations
 import contextlib
 import sys
 from types import FrameType
-from typing import Any, Callable, Collection, ContextManager, Iterator, NamedTuple
+from typing import Any, Callable, Collection, ContextManager, Iterator
 
 from . import guards, hooks, index_checks
 from .last_error import is_library
+from .shadow_origins import JOINS, TAKES_FEATURES, Origin, after, marked, origin_of
+from .shadow_random import seed
 from .shadow_tensors import Tensors, each_tensor
 from .shadow_trace import FINITE, Limit, PassEnded, Sighting, Trace
 from .suspects import Suspect
@@ -19,11 +21,6 @@ from .suspects import Suspect
 _MOVES = {"to", "cuda", "cpu", "pin_memory", "type", "type_as"}
 _READS = {"item", "tolist", "numpy", "equal", "allclose", "is_nonzero"}
 _READS |= {f"__{name}__" for name in ("bool", "int", "float", "index", "array", "format", "repr")}
-_UNBOUNDED = {"linear", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "matmul", "addmm"}
-_KEEPS_VALUES = {"view", "reshape", "squeeze", "unsqueeze", "flatten", "contiguous", "float"}
-_KEEPS_VALUES |= {"__getitem__", "permute", "transpose", "dropout"}
-_TAKES_FEATURES = _UNBOUNDED | {"batch_norm", "layer_norm", "lstm", "gru", "rnn_tanh"}
-_JOINS = {"cat", "concat", "concatenate", "hstack"}
 _VIEWS = ("data", "T", "mT")
 _KINDS = {"class-label": "label", "bce-range": "probability", "bad-probabilities": "probability"}
 # A loop that waits for an answer from the GPU, as generation does, would never end.
@@ -36,14 +33,6 @@ _GO_BETWEENS = (
     "torch.nn.functional",
     "torch.nn.modules",
 )
-_ORIGIN = "cuda_triage_origin"
-
-
-class _Origin(NamedTuple):
-    """Of a result: the last layer with weights that it passed, and whether it is that output."""
-
-    layer: Any = None
-    is_logits: bool = False
 
 
 def describe(error: BaseException) -> str:
@@ -135,7 +124,7 @@ class Shadow:
             return self._backward(name)
         if name in _MOVES and (name != "type" or len(args) > 1):
             moved = tensors.moved(name, args[0], [*args[1:], *kwargs.values()])
-            return self._marked(moved, getattr(args[0], _ORIGIN, _Origin()))
+            return marked(moved, origin_of(args[0]))
         tensors.wanted_gpu |= bool(kwargs.pop("pin_memory", False))
         if kwargs.get("device") is not None:
             tensors.wanted_gpu |= str(kwargs["device"]) != "cpu"
@@ -149,8 +138,10 @@ class Shadow:
             return func(*args, **kwargs)
         if name in _READS:
             return self._guess(func, args, kwargs)
-        origin = self._origin(name, operands)
-        return self._marked(tensors.without_values(func, name, args, kwargs), origin)
+        has_weights = any(isinstance(each, self.torch.nn.Parameter) for each in operands)
+        self._note_features(name, operands, has_weights)
+        origin = after(name, operands, self._caller, has_weights)
+        return marked(tensors.without_values(func, name, args, kwargs), origin)
 
     def _backward(self, name: str) -> None:
         """A step may go on, as a GAN's does. A second call from one line is the next step."""
@@ -184,25 +175,18 @@ class Shadow:
             raise PassEnded
         return func(*self.tensors.mapped(self.tensors.zeros, args), **kwargs)
 
-    def _origin(self, name: str, operands: list[Any]) -> _Origin:
-        if not any(isinstance(operand, self.torch.nn.Parameter) for operand in operands):
-            found = (getattr(operand, _ORIGIN, None) for operand in operands)
-            origin: _Origin = next(filter(None, found), _Origin())
-            for operand in operands if name in _JOINS else ():
-                if operand.is_floating_point() and not self.tensors.is_hidden(operand):
-                    caller = self.modules[-1] if self.modules else None
-                    self._note(Limit("not-finite", name, FINITE, id(caller)), operand, caller)
-            return _Origin(origin.layer, origin.is_logits and name in _KEEPS_VALUES)
-        layer, features = self.modules[-1] if self.modules else None, operands[0]
-        if name in _TAKES_FEATURES and not self.tensors.is_hidden(features):
-            self._note(Limit("not-finite", name, FINITE, id(layer)), features, layer)
-        return _Origin(layer, name in _UNBOUNDED)
+    def _note_features(self, name: str, operands: list[Any], has_weights: bool) -> None:
+        """Data enters the model in a layer with weights, or as it is joined to a layer's output."""
+        entering = operands[:1] if has_weights and name in TAKES_FEATURES else []
+        for operand in operands if name in JOINS else entering:
+            if operand.is_floating_point() and not self.tensors.is_hidden(operand):
+                self._note(
+                    Limit("not-finite", name, FINITE, id(self._caller)), operand, self._caller
+                )
 
-    def _marked(self, result: Any, origin: _Origin) -> Any:
-        for tensor in each_tensor(self.torch, result):
-            if tensor.is_meta:
-                setattr(tensor, _ORIGIN, origin)
-        return result
+    @property
+    def _caller(self) -> Any:
+        return self.modules[-1] if self.modules else None
 
     def _suspects(self, func: Any, args: Any, kwargs: dict[str, Any]) -> list[Suspect]:
         check, tensors = self._checks[func], self.tensors
@@ -221,8 +205,8 @@ class Shadow:
     def _check(self, func: Any, name: str, args: Any, kwargs: Any, operands: list[Any]) -> bool:
         """Notes the values of an operation that has a limit. True if one is out of range."""
         suspects = [each for each in self._suspects(func, args, kwargs) if each.bounds]
-        caller = self.modules[-1] if self.modules else None
-        origin = getattr(operands[0], _ORIGIN, _Origin()) if operands else _Origin()
+        caller = self._caller
+        origin = origin_of(operands[0]) if operands else Origin()
         for suspect in suspects:
             kind = _KINDS.get(suspect.cause, "id" if "embedding" in name else "index")
             is_table = kind == "index" and name != "one_hot" and not operands[0].is_meta
@@ -236,7 +220,7 @@ class Shadow:
 
     def _note(self, limit: Limit, values: Any, layer: Any) -> None:
         seen = self._trace.unread if values.is_meta else self._trace.sightings
-        caller = self.modules[-1] if self.modules else None
+        caller = self._caller
         sighting = seen.setdefault(limit, Sighting(limit, layer, caller))
         sighting.parts.append(values.as_subclass(self.torch.Tensor).clone())
         sighting.after_guess |= self._guesses > 0
@@ -246,20 +230,3 @@ class Shadow:
         is_last = self._awaited.isdisjoint(self._repeated)
         if self._awaited and is_last and self._awaited <= self._trace.sightings.keys():
             raise PassEnded
-
-
-def seed(number: int = 0) -> None:
-    """So that two passes differ only in their data. `torch.manual_seed` would reach the GPU."""
-    sys.modules["torch"].default_generator.manual_seed(number)
-    for name in ("random", "numpy.random"):
-        if name in sys.modules:
-            sys.modules[name].seed(number)
-
-
-def random_state() -> list[Any]:
-    numpy, python = sys.modules.get("numpy.random"), sys.modules.get("random")
-    return [
-        sys.modules["torch"].default_generator.get_state().tolist(),
-        numpy and (numpy.get_state()[1].tolist(), numpy.get_state()[2]),
-        python and python.getstate(),
-    ]

@@ -16,6 +16,7 @@ import cause_isolation from '../../jupyterlab_cuda_triage/agent/cause_isolation.
 import cause_judge from '../../jupyterlab_cuda_triage/agent/cause_judge.py';
 import cause_links from '../../jupyterlab_cuda_triage/agent/cause_links.py';
 import cause_loaders from '../../jupyterlab_cuda_triage/agent/cause_loaders.py';
+import cause_matching from '../../jupyterlab_cuda_triage/agent/cause_matching.py';
 import cause_memory from '../../jupyterlab_cuda_triage/agent/cause_memory.py';
 import cause_names from '../../jupyterlab_cuda_triage/agent/cause_names.py';
 import cause_origins from '../../jupyterlab_cuda_triage/agent/cause_origins.py';
@@ -101,7 +102,9 @@ import scene_values from '../../jupyterlab_cuda_triage/agent/scene_values.py';
 import scene_wording from '../../jupyterlab_cuda_triage/agent/scene_wording.py';
 import setup_facts from '../../jupyterlab_cuda_triage/agent/setup_facts.py';
 import shadow from '../../jupyterlab_cuda_triage/agent/shadow.py';
+import shadow_origins from '../../jupyterlab_cuda_triage/agent/shadow_origins.py';
 import shadow_patches from '../../jupyterlab_cuda_triage/agent/shadow_patches.py';
+import shadow_random from '../../jupyterlab_cuda_triage/agent/shadow_random.py';
 import shadow_tensors from '../../jupyterlab_cuda_triage/agent/shadow_tensors.py';
 import shadow_trace from '../../jupyterlab_cuda_triage/agent/shadow_trace.py';
 import shortage from '../../jupyterlab_cuda_triage/agent/shortage.py';
@@ -142,6 +145,7 @@ export const SOURCES = {
   cause_judge,
   cause_links,
   cause_loaders,
+  cause_matching,
   cause_memory,
   cause_names,
   cause_origins,
@@ -227,7 +231,9 @@ export const SOURCES = {
   scene_wording,
   setup_facts,
   shadow,
+  shadow_origins,
   shadow_patches,
+  shadow_random,
   shadow_tensors,
   shadow_trace,
   shortage,
