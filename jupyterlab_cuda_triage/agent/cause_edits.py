@@ -12,7 +12,7 @@ from .metadata import is_a
 Fix = Tuple[str, Optional[str]]
 
 _MOST_LISTED = 20
-_WHERE_MADE = "Change that number where the model is made, or put this right after it."
+_WHERE_MADE = "Change that number where the model is made, or run this before it goes to the GPU."
 _BY_KEEP = "Index the data, and whatever goes with it, by `keep`."
 
 
