@@ -233,3 +233,54 @@ def test_a_kernel_without_a_model_says_so(forked):
         "checked": [],
         "gaps": ["The check found no code that gives data to a model."],
     }
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "sqlite3.connect('runs.db', isolation_level=None).execute('delete from runs')",
+        "sqlite3.connect('new.db')",
+        "kept.execute('delete from runs')",
+        "h5py.File('runs.h5', 'w')",
+    ],
+    ids=["sqlite", "new-sqlite", "open-sqlite", "hdf5"],
+)
+def test_a_step_cannot_change_a_database(forked, write):
+    before_the_run = f"""
+        import h5py, sqlite3
+
+        kept = sqlite3.connect("runs.db", isolation_level=None)
+        kept.execute("create table runs as select 1")
+        with h5py.File("runs.h5", "w") as file:
+            file["loss"] = [1.0]
+
+        def train(model, loader):
+            for x, y in loader:
+                output = model(x.cuda())
+                loss = nn.functional.cross_entropy(output, y.cuda())
+                {write}
+    """
+    plan(forked, rows_with("pass", size=40), before_the_run)
+    before = forked.state()
+
+    assert forked.find_cause()["culprits"][0]["rows"] == [3]
+    assert forked.state() == before
+
+
+def test_a_copy_of_data_on_the_gpu_is_only_likely_without_an_assertion(forked):
+    mended_unseen = """
+        raw = np.arange(30) % 3 + 1
+        x, y = torch.zeros(30, 2).cuda(), torch.tensor(raw).cuda()
+        loader = DataLoader(TensorDataset(x, y), 10)
+        (lambda labels: labels.sub_(1))(y)
+    """
+    plan(forked, mended_unseen)
+
+    assert [each["confirmed"] for each in forked.find_cause()["culprits"]] == [False]
+
+
+def test_labels_that_were_shifted_twice_are_shifted_back_and_not_ignored(forked):
+    load = "loader = DataLoader(TensorDataset(torch.zeros(30, 2), y), 10)"
+    fail(forked, "y = torch.arange(30) % 3 + 1", "y -= 1", "y -= 1", load, TRAIN)
+
+    assert forked.find_cause()["culprits"][0]["fix"]["code"] == "y = y + 1"

@@ -46,6 +46,7 @@ class Check:
             with self._shadow.inactive():
                 source = loader if isinstance(loader, Source) else source_of(loader)
                 self._readers[number] = Reader(source, self._shadow)
+                self._readers[number].coverage.root = loader
         return self._readers[number]
 
     def _probe_batch(self, number: int, loader: Any) -> Any:

@@ -64,7 +64,7 @@ def check(
     coverage = Coverage(None, 0, findings, fallback="")
     if field:
         coverage = Coverage(field.value, len(field.value), findings, fallback=str(field.path[0]))
-        coverage.has_texts = field.is_opaque
+        coverage.has_texts, coverage.root = field.is_opaque, turns.variables[field.path[0]]
     began = time.monotonic()
     for turn, trace in enumerate(turns.each(limits)):
         for finding in (each for each in findings if trace.bad_at(each.sighting.limit)):

@@ -183,6 +183,8 @@ class Coverage:
     fallback: str = UNNAMED
     # The loader's own dataset, if that is a Subset of `data`.
     subset: Any = None
+    # The loader or the variable through which the step reaches the rows.
+    root: Any = None
     # The rows hold texts, or other things that the step has to turn into numbers.
     has_texts: bool = False
     raised: list[int] = field(default_factory=list)

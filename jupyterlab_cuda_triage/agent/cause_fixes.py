@@ -29,6 +29,10 @@ def _label(case: Case) -> Fix:
     if least > 0 and most - least < case.size and (least == 1 or most - least == case.size - 1):
         text = f"Classes count from 0, so subtract {int(least)}, in every split of the data."
         return changing(case, text, f"{{0}} - {int(least)}")
+    is_shifted_down = least < 0 and tally and len(tally.values) == most - least + 1 == case.size
+    if is_shifted_down and not case.is_rare:
+        text = f"No row has the last class, so the labels seem {-int(least)} too low. Add it back."
+        return changing(case, text, f"{{0}} + {-int(least)}")
     if tally and (least, most, case.size, len(tally.values)) == (-1, 1, 2, 2):
         return changing(case, "Turn -1 and 1 into 0 and 1.", "({0} + 1) // 2")
     is_dark_or_light = tally and (case.size, len(tally.values), least, most) == (2, 2, 0, 255)

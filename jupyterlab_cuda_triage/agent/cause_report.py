@@ -49,8 +49,11 @@ class Report:
         kind, cause = finding.sighting.limit.kind, (self._failure or {}).get("cause")
         if finding.doubt:
             return finding.doubt
-        if any(map(self._notebook.is_redrawn, (coverage.data, coverage.subset, finding.holder))):
+        sources = (coverage.root, coverage.data, coverage.subset, finding.holder)
+        if any(map(self._notebook.is_redrawn, sources)):
             return "The check had to make this data again, with other random numbers."
+        if self._notebook.was_lost(coverage.root) and not cause:
+            return "The data on the GPU was not read. This copy, made by your code, may differ."
         if site.is_guess:
             return "No code shows that this data goes to this model."
         is_common = finding.count * 10 > max(coverage.rows, 10)

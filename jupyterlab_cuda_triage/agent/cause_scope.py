@@ -29,6 +29,8 @@ class Remade(NamedTuple):
     inputs: dict[str, Any]
     # It was made with other random numbers than the first time.
     is_redrawn: bool
+    # It stands for data on the GPU, which code that cannot be followed may have changed.
+    was_lost: bool = False
 
 
 @dataclass
@@ -47,6 +49,9 @@ class Namespace:
 
     def is_redrawn(self, value: object) -> bool:
         return id(value) in self.remade and self.remade[id(value)].is_redrawn
+
+    def was_lost(self, value: object) -> bool:
+        return id(value) in self.remade and self.remade[id(value)].was_lost
 
     def note(self, statements: list[ast.stmt], last_line: float) -> None:
         for statement in statements:
@@ -124,8 +129,12 @@ class Scope:
             if not readable or not (is_stale or is_lost(now[name])):
                 return now[name]
         made = change.made(self.space.taps)
-        is_kept = name not in made and change.has_run and is_lost(now.get(name))
-        return now[name] if is_kept else made[name]
+        if not (change.has_run and is_lost(now.get(name))):
+            return made[name]
+        value, remade = made.get(name, now[name]), self.space.remade
+        if id(value) in remade:
+            remade[id(value)] = remade[id(value)]._replace(was_lost=True)
+        return value
 
     def values(self, names: list[str], readable: bool = True) -> dict[str, Any]:
         found = {}

@@ -152,7 +152,9 @@ class Sweep:
         """For values that the step computes from the rows, such as those of a tokenizer."""
         reader, first = self._reader, self._coverage
         if self.links:
-            self._coverage = Coverage(first.data, first.total, [], subset=first.subset)
+            self._coverage = Coverage(
+                first.data, first.total, [], subset=first.subset, root=first.root
+            )
             reader.counts_errors = False
         self._coverage.findings = [Finding(self._plain.sightings[limit]) for limit in limits]
         self._coverage.has_texts = any(each.is_opaque for each in fields(reader.probe.batch))

@@ -113,6 +113,7 @@ class Variables:
         for field in self._fields:
             size = len(field.value)
             coverage = Coverage(field.value, size, [], size, fallback=str(field.path[0]))
+            coverage.root = self._turns.variables[field.path[0]]
             for link in (each for each in self.links if each.path == field.path):
                 check = _Check(self._turns, field, link)
                 check.run()

@@ -57,6 +57,9 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         name, _, flags = arguments
         allowed = (os.devnull, *(f"/proc/self/fd/{number}" for number in _in_memory.values()))
         refused = flags & WRITING and not isinstance(name, int) and name not in allowed
+    elif event == "sqlite3.connect":
+        name = os.fsdecode(arguments[0])
+        refused = not (name.startswith((":memory:", "file:")) or os.path.exists(name))
     else:
         refused = event in _CHANGES or (event in _REACHES_OUT and not _is_reading_rows)
     if refused:
@@ -76,13 +79,30 @@ def _unless_to_a_path(write: Any, position: int, keyword: str) -> Any:
 
 
 def _skip_native_writers() -> None:
-    # h5py opens files for reading in the same way.
     for name in (WRITERS.keys() & sys.modules.keys()) - {"h5py"}:
         for dotted, where in WRITERS[name].items():
             *owners, attribute = dotted.split(".")
             with contextlib.suppress(AttributeError, TypeError):
                 owner = functools.reduce(getattr, owners, sys.modules[name])
                 setattr(owner, attribute, _unless_to_a_path(getattr(owner, attribute), *where))
+
+
+def _open_databases_for_reading() -> None:
+    """SQLite and HDF5 write from native code, and a dataset may have to read them."""
+    if sqlite := sys.modules.get("sqlite3"):
+        connect = sqlite.connect
+
+        def connect_for_reading(*args: Any, **kwargs: Any) -> Any:
+            connection = connect(*args, **kwargs)
+            connection.execute("pragma query_only = on")
+            return connection
+
+        vars(sqlite)["connect"] = vars(sqlite.dbapi2)["connect"] = connect_for_reading
+    if h5py := sys.modules.get("h5py"):
+        start = h5py.File.__init__
+        h5py.File.__init__ = lambda file, name, mode="r", *args, **kwargs: start(
+            file, name, "r", *args, **kwargs
+        )
 
 
 def _redirect_saving(torch: Any) -> None:
@@ -115,5 +135,6 @@ def protect() -> None:
         variables["open"] = opening
     os.mkdir = lambda *_, **__: None
     _skip_native_writers()
+    _open_databases_for_reading()
     _redirect_saving(sys.modules["torch"])
     sys.addaudithook(_audit)
