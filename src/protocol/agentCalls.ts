@@ -1,3 +1,4 @@
+import type { RestoreResult, SaveOrder, SaveResult, VariablesSurvey } from './carry.js';
 import type { Search, SearchedFailure } from './cause.js';
 import type { EnvironmentReading, Variables } from './environment.js';
 import type { Freed, Holders } from './gpuMemory.js';
@@ -38,6 +39,11 @@ export interface AgentCalls {
     args: { kernel: string; notebook: string; wanted: string | null };
     result: ReplayAccount | null;
   };
+  'carry_survey.read': { args: { gpu: boolean }; result: VariablesSurvey };
+  'carry.save': { args: { order: SaveOrder }; result: SaveResult };
+  /** With `start_folder`, the working folder is left as a new kernel has it. */
+  'carry.restore': { args: { kernel: string; start_folder: boolean }; result: RestoreResult };
+  'carry.discard': { args: { kernel: string }; result: null };
   'past_cells.read': { args: NoArguments; result: PastCells };
   'holders.largest': { args: NoArguments; result: Holders };
   /** The result is null where PyTorch has no GPU memory to count. */
