@@ -11,7 +11,12 @@ export interface VariableFacts {
   kind: 'imported' | 'defined' | 'constant' | 'stateful' | 'data';
   /** False where it is seen to hold something that cannot be saved. True is a forecast. */
   savable: boolean;
-  /** The other variables whose own object, or whose array memory, it holds or is. */
+  /** It is, or holds, a model or a tensor that training changes. */
+  hasWeights: boolean;
+  /**
+   * The other variables whose own object, or whose array memory, it holds or is. What it holds
+   * only through one of them is listed under that one.
+   */
   holds: string[];
 }
 
