@@ -64,6 +64,7 @@ function activate(
 
   void settings?.load(PLUGIN_ID).then(loaded => {
     const apply = () => (alerts.openOnFailure = loaded.composite.openOnFailure !== false);
+    host.settings = loaded;
     apply();
     loaded.changed.connect(apply);
   });

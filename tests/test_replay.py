@@ -18,7 +18,7 @@ IMPATIENT = "__import__('sys').modules['_cuda_triage_agent.replay_run'].CLAIM_SE
 
 
 class Replay:
-    def __init__(self, kernel, *steps, patience=600, await_threads=False, unsure=False):
+    def __init__(self, kernel, *steps, patience=600, await_threads=False, unsure=False, **more):
         self.kernel, self.id = kernel, str(uuid.uuid4())
         self.codes = [step if isinstance(step, str) else step[0] for step in steps]
         errors = [None if isinstance(step, str) else step[1] for step in steps]
@@ -35,6 +35,9 @@ class Replay:
             "awaitThreads": await_threads,
             "note": "a note",
         }
+        for step, names in zip(order["steps"], more.pop("rebinds", ()), strict=False):
+            step["rebinds"] = names
+        order.update(more)
         keeping = {"since": None, "scope": None}
         assert call_agent(kernel, "replay.begin", replay=order, keeping=keeping) is None
 
@@ -274,3 +277,20 @@ def test_counts_hold_after_a_cell_that_ipython_does_not_list(kernel):
         kernel.run(code)
     cells = call_agent(kernel, "past_cells.read")["cells"]
     assert [cell["source"] for cell in cells if cell["outputs"]] == ["[][1]"]
+
+
+def test_kept_values_and_the_folder_come_back_after_the_steps_that_replace_them(kernel, tmp_path):
+    kernel.run("first = second = 'kept'")
+    steps = ["first = second = 'old'; began = os.getcwd()", "seen = first, second; 1 / 0", "pass"]
+    replay = Replay(kernel, *steps, rebinds=[["first"], [], ["second"]], fromFirstFolder=True)
+    replay.step(0)
+    replay.step(1)
+    assert kernel.evaluate("seen, second, os.getcwd()") == (("kept", "old"), "kept", str(tmp_path))
+    assert kernel.evaluate("began == get_ipython().starting_dir")
+
+
+def test_no_page_takes_over_a_run_without_a_note(kernel):
+    replay = Replay(kernel, "pass", note="")
+    assert (replay.account(), replay.account(wanted=replay.id)["ended"]) == (None, False)
+    kernel.restart()
+    assert replay.account() is None

@@ -6,6 +6,7 @@ import contextlib
 from typing import Any
 
 from . import files, in_force, replay_record
+from .replay_kept import KeptValues
 from .replay_run import Run
 
 
@@ -15,22 +16,24 @@ def begin(replay: dict[str, Any], keeping: dict[str, Any] | None) -> str | None:
         in_force.replay.close()
         in_force.replay = None
     steps, keeper = replay["steps"], None
-    if keeping:
-        sources = [step["code"] for step in steps]
-        try:
-            keeper = files.begin(replay["id"], sources, keeping["since"], keeping["scope"])
-        except files.CannotKeep as reason:
-            return str(reason)
+    kept = KeptValues(steps, replay.get("fromFirstFolder", False))
     try:
+        if keeping:
+            sources = [step["code"] for step in steps]
+            keeper = files.begin(replay["id"], sources, keeping["since"], keeping["scope"])
         course = replay_record.create(
             replay["id"], replay["kernel"], replay["notebook"], replay["note"]
         )
         course["keepsFiles"] = keeper is not None
         replay_record.save(course)
-        in_force.replay = Run(course, steps, keeper, replay["awaitThreads"])
+        in_force.replay = Run(course, steps, keeper, kept, replay["awaitThreads"])
+    except files.CannotKeep as reason:
+        kept.end()
+        return str(reason)
     except BaseException:
         if keeper:
             keeper.put_back()
+        kept.end()
         raise
     return None
 
@@ -70,7 +73,9 @@ def recall(kernel: str, notebook: str, wanted: str | None) -> dict[str, Any] | N
     """This process's replay, or else the latest one if it is `wanted` or no page knows its end."""
     if in_force.replay:
         in_force.replay.release()
-        return _account(in_force.replay.course, here=True)
+        course = in_force.replay.course
+        is_for_pages = wanted or replay_record.note_of(course["id"])
+        return _account(course, here=True) if is_for_pages else None
     for course in replay_record.latest(kernel, notebook):
         if course["id"] == wanted or (wanted is None and not course["told"]):
             return _account(course, here=False)

@@ -29,8 +29,8 @@ def create(replay_id: str, kernel: str, notebook: str, note: str) -> dict[str, A
         "keepsFiles": False,
         "steps": [],
         "ended": False,
-        # A page has been told how it ended.
-        "told": False,
+        # A page has been told how it ended. Without a note, none needs to be.
+        "told": not note,
     }
 
 

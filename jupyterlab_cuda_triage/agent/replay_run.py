@@ -9,6 +9,7 @@ from typing import Any
 
 from . import files, hooks, own_client, replay_record
 from .own_threads import OwnThreads
+from .replay_kept import KeptValues
 from .step_outcome import RunningStep
 
 # How long an idle kernel waits for the page to claim the next step, and then to send it.
@@ -31,9 +32,11 @@ class Run:
         course: dict[str, Any],
         steps: list[dict[str, Any]],
         keeper: files.Keeper | None,
+        kept: KeptValues,
         await_threads: bool,
     ) -> None:
         self.course, self._steps, self._keeper = course, steps, keeper
+        self._kept = kept
         self._threads = OwnThreads() if await_threads else None
         self._running: RunningStep | None = None
         # Magics such as %%capture run a cell inside the cell.
@@ -74,6 +77,7 @@ class Run:
             self._threads.close()
         if self._keeper:
             self._keeper.put_back()
+        self._kept.end()
         self._save()
 
     def _save(self) -> None:
@@ -167,6 +171,7 @@ class Run:
                 if is_last and self._threads and result and result.success:
                     self._threads.wait()
             step.end(result)
+            self._kept.step_ended(len(self.course["steps"]) - 1)
             if self._keeper:
                 self._keeper.step_ended()
         except BaseException:

@@ -21,7 +21,10 @@ it('the commands', () => {
 });
 
 it('the settings', () => {
-  expect(Object.keys(json('schema/plugin.json').properties)).toEqual(['openOnFailure']);
+  expect(Object.keys(json('schema/plugin.json').properties)).toEqual([
+    'openOnFailure',
+    'keepVariables'
+  ]);
 });
 
 it('the library', () => {

@@ -1,12 +1,15 @@
 import type { Kernel } from '@jupyterlab/services';
 import { translatable } from '../diagnosis/phrase.js';
 import type { AgentCall, AgentCalls } from '../protocol/agentCalls.js';
+import type { CarryProgress } from '../protocol/carry.js';
 import { SOURCES } from './agentSources.js';
 import { whileConnected } from './connection.js';
+import type { OnProgress } from './ports.js';
 import { ConnectionLost, Problem, ProcessEnded } from './problems.js';
 
 /** A request that waits behind a failing cell is aborted. The next one gets through. */
 const TRIES = 3;
+const PROGRESS = 'cuda_triage_progress';
 
 interface AgentReply {
   result?: unknown;
@@ -70,6 +73,7 @@ export async function callAgent<C extends AgentCall>(
   call: C,
   args: AgentCalls[C]['args'],
   signal: AbortSignal,
+  onProgress?: OnProgress,
   agent = agentFor(call, installed)
 ): Promise<AgentCalls[C]['result']> {
   const request = {
@@ -83,8 +87,13 @@ export async function callAgent<C extends AgentCall>(
   }
   for (let left = TRIES; left > 0; left--) {
     signal.throwIfAborted();
-    const { done } = connection.requestExecute(request);
-    const { content } = await whileConnected(connection, done).catch((error: unknown) => {
+    const future = connection.requestExecute(request);
+    future.onIOPub = ({ header, content }) => {
+      if ((header.msg_type as string) === PROGRESS && !signal.aborted) {
+        onProgress?.(content as unknown as CarryProgress);
+      }
+    };
+    const { content } = await whileConnected(connection, future.done).catch((error: unknown) => {
       // JupyterLab cancels every request when it restarts the kernel.
       throw error instanceof ConnectionLost ? error : new ProcessEnded();
     });
@@ -92,7 +101,7 @@ export async function callAgent<C extends AgentCall>(
       const { result, error, version, needsSources } = replyIn(content.user_expressions.reply);
       Object.assign(installed, { version, partial: agent.partial });
       if (needsSources) {
-        return callAgent(connection, installed, call, args, signal, WHOLE);
+        return callAgent(connection, installed, call, args, signal, onProgress, WHOLE);
       }
       if (error) {
         throw new Problem(error);

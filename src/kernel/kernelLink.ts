@@ -7,7 +7,7 @@ import type { Route, Routes } from '../protocol/routes.js';
 import { abortable } from './abortable.js';
 import type { Installed } from './agentClient.js';
 import { ANNOUNCEMENT, ExecutionWatcher } from './executionWatcher.js';
-import type { IKernelLink, INotebooks } from './ports.js';
+import type { IKernelLink, INotebooks, OnProgress } from './ports.js';
 import { ConnectionLost } from './problems.js';
 import { callServer } from './serverClient.js';
 
@@ -75,13 +75,14 @@ export class KernelLink implements IKernelLink {
   async callAgent<C extends AgentCall>(
     call: C,
     args: AgentCalls[C]['args'],
-    signal: AbortSignal
+    signal: AbortSignal,
+    onProgress?: OnProgress
   ): Promise<AgentCalls[C]['result']> {
     const { callAgent } = await import('./agentClient.js');
     this._agentCalls++;
     try {
       return await abortable(signal, () =>
-        callAgent(this._connectionOrThrow(), this._installed, call, args, signal)
+        callAgent(this._connectionOrThrow(), this._installed, call, args, signal, onProgress)
       );
     } finally {
       this._agentCalls--;

@@ -3,6 +3,7 @@ import type { ISignal } from '@lumino/signaling';
 import type { Output } from '../diagnosis/types.js';
 import type { Cell, Execution } from '../model/investigation.js';
 import type { AgentCall, AgentCalls } from '../protocol/agentCalls.js';
+import type { CarryProgress } from '../protocol/carry.js';
 import type { Route, Routes } from '../protocol/routes.js';
 
 /** What a kernel's messages say. */
@@ -19,6 +20,9 @@ export interface IKernelNews {
   /** Another tab has announced that it changed what is in force. */
   readonly changedElsewhere: ISignal<unknown, void>;
 }
+
+/** Hears what a long call of the agent says while it runs. */
+export type OnProgress = (progress: CarryProgress) => void;
 
 export interface INotebooks {
   cells(): Cell[];
@@ -38,7 +42,8 @@ export interface IKernelLink {
   callAgent<C extends AgentCall>(
     call: C,
     args: AgentCalls[C]['args'],
-    signal: AbortSignal
+    signal: AbortSignal,
+    onProgress?: OnProgress
   ): Promise<AgentCalls[C]['result']>;
   /** The answer is null without the server extension. */
   callServer<R extends Route>(

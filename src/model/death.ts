@@ -1,6 +1,6 @@
 import { translatable } from '../diagnosis/phrase.js';
 import type { Diagnosis } from '../diagnosis/rule.js';
-import { ranIn } from './history.js';
+import { codeIn } from './carries.js';
 import { incidentOf, newIncident } from './incident.js';
 import type { Execution, Investigation } from './investigation.js';
 
@@ -63,7 +63,7 @@ export function withDeath(
   if (clean || (!known && !gpuInvolved)) {
     return investigation;
   }
-  const ran = ranIn(investigation, execution.process);
+  const ran = codeIn(investigation, execution.process);
   const incident = known ?? newIncident({ execution, traceback: '' }, [silentDeath(exit)], ran);
   return { ...investigation, incident: { ...incident, death: { exit } } };
 }

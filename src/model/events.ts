@@ -1,13 +1,16 @@
 import type { Phrase } from '../diagnosis/phrase.js';
+import type { CarryProgress } from '../protocol/carry.js';
 import type { Search } from '../protocol/cause.js';
 import type { EnvironmentReading, Variables } from '../protocol/environment.js';
 import type { Freed } from '../protocol/gpuMemory.js';
+import type { FilesReport } from '../protocol/keptFiles.js';
 import type { LaunchState } from '../protocol/routes.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import type { BlockingReason } from './blocking.js';
 import type { Failure } from './incident.js';
 import type {
   BlockingState,
+  Carry,
   Cell,
   Closure,
   Execution,
@@ -41,10 +44,18 @@ export type KernelEvent =
   | { type: 'attempt-began'; restarts: boolean; replays: boolean }
   | { type: 'phase-began'; phase: PhaseName }
   | { type: 'launch-requested'; launch: LaunchState; fallback: Variables }
+  | { type: 'saving-began'; carry: Carry }
+  | { type: 'carry-advanced'; carrying: CarryProgress | null }
+  // With no outcome, nothing was saved or no restart came.
+  | { type: 'carry-ended'; id: string; outcome: Carry['outcome'] }
+  | { type: 'rebuild-advanced'; cell: Progress['cell'] }
+  | { type: 'rebuild-ended'; files: FilesReport | null }
   | { type: 'modes-entered'; modes: string[]; before: Incident | null }
   | {
       type: 'replay-began';
-      replay: Pick<Replay, 'total' | 'edited' | 'leftOut' | 'id' | 'since' | 'notebook'>;
+      replay: Pick<Replay, 'total' | 'edited' | 'leftOut' | 'short' | 'id' | 'since' | 'notebook'>;
+      /** Where variables were kept: the runs that its steps repeat. */
+      steps?: number[];
     }
   | { type: 'replay-refused' }
   | { type: 'replay-recalled' }

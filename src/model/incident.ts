@@ -2,7 +2,7 @@ import { arrange, explains } from '../diagnosis/arrange.js';
 import type { Diagnosis } from '../diagnosis/rule.js';
 import { blamedPlace } from './blamedPlace.js';
 import { brokeKernel } from './brokeKernel.js';
-import { ranIn } from './history.js';
+import { codeIn } from './carries.js';
 import {
   liveIncident,
   type Execution,
@@ -131,7 +131,7 @@ export function withFailure(investigation: Investigation, failure: Failure): Inv
   if (failure.found.every(found => found.severity === 'warning')) {
     return fresh.length ? { ...investigation, warnings } : investigation;
   }
-  const ran = ranIn(investigation, investigation.process);
+  const ran = codeIn(investigation, investigation.process);
   const findings = arrange([...investigation.warnings, ...failure.found]) as Incident['findings'];
   const incident = nextIncident(
     liveIncident(investigation),

@@ -1,5 +1,6 @@
 import type { Diagnosis, Frame } from '../diagnosis/rule.js';
 import type { SanitizerReport } from '../diagnosis/sanitizer.js';
+import type { Restored } from '../protocol/carry.js';
 import type { Search } from '../protocol/cause.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
 import type { Certainty } from '../protocol/replay.js';
@@ -31,6 +32,8 @@ export interface Execution {
   unsure?: boolean;
   /** Only its source is known, which several cells have. Any `cellId` is then a guess. */
   hasTwins?: boolean;
+  /** It failed on the broken GPU of an earlier process, and would only break the next one. */
+  spent?: boolean;
 }
 
 export type Cell = Pick<Execution, 'session' | 'cellId' | 'source'>;
@@ -100,6 +103,8 @@ export interface Replay {
   edited?: boolean;
   /** How many steps the user left out, other than finished downloads and installs. */
   leftOut?: number;
+  /** It ran only the cells that the failing one needs, on kept variables. */
+  short?: boolean;
   /** How many cells the process had run before. There are none after a restart. */
   start?: number;
   /** The name of the kernel's own record of it. Only a Python kernel has one. */
@@ -154,6 +159,21 @@ export interface Closure {
   outputs: string[];
 }
 
+/** The variables that one process has saved for the next. */
+export interface Carry {
+  id: string;
+  from: string | null;
+  /** The next process, once it has been heard from. */
+  into: string | null;
+  /** The cells that made the variables, in order, and whether those are all of them. */
+  past: Execution[];
+  whole: boolean;
+  /** For each step of a replay in the next process, the place in `past` of the run that it repeats. */
+  steps?: number[];
+  /** Null until a process has been asked to load them. */
+  outcome: Restored | 'missing' | null;
+}
+
 /** The id of each code cell of a notebook, in order, with a hash of its source. */
 export interface Layout {
   session: string | null;
@@ -179,6 +199,8 @@ export interface Investigation {
   replayElsewhere?: boolean;
   /** The notebooks whose files hold no cell ids, as they were last saved or opened. */
   layouts?: Layout[];
+  /** Those into the latest process and the incident's, and one that is under way. */
+  carries?: Carry[];
 }
 
 export const NOTHING_YET: Investigation = {

@@ -1,6 +1,6 @@
 import { arrange } from '../diagnosis/arrange.js';
 import type { Diagnosis, Frame } from '../diagnosis/rule.js';
-import { ranIn } from './history.js';
+import { codeIn } from './carries.js';
 import { incidentOf, newIncident } from './incident.js';
 import type { Execution, Incident, Investigation, LogSummary, Place } from './investigation.js';
 
@@ -35,7 +35,7 @@ export function withLog(
   );
   const [first, ...others] = shown.length || errors.length ? arrange([...shown, ...logged]) : [];
   const findings: Incident['findings'] = first ? [first, ...others] : known!.findings;
-  const ran = ranIn(investigation, execution.process);
+  const ran = codeIn(investigation, execution.process);
   const incident = known ?? newIncident({ execution, traceback: '' }, findings, ran);
   if (!incident.death || incident.place.line !== null || incident.traceback) {
     return { ...investigation, incident: { ...incident, findings } };

@@ -60,6 +60,7 @@ export function withAdopted(investigation: Investigation, origin: Investigation)
     incident: liveIncident(investigation) ?? origin.incident,
     history: bounded([...earlier, ...own]),
     attempts: origin.attempts,
+    carries: origin.carries,
     fallback: origin.process === investigation.process ? origin.fallback : investigation.fallback
   };
 }

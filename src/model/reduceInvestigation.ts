@@ -1,4 +1,5 @@
 import { carriedTo, stateAtFailure } from './blocking.js';
+import { carryInto, withCarriesMovedOn, withCarry } from './carries.js';
 import { isClosed, withClosure, withoutFixed } from './closure.js';
 import { withDeath } from './death.js';
 import type { KernelEvent } from './events.js';
@@ -91,7 +92,18 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
     case 'notebook-stored':
       return withLayout(state, event.session, event.cells);
     case 'process-changed':
-      return withProcess(state, event.process);
+      return withCarriesMovedOn(withProcess(state, event.process));
+    case 'saving-began':
+      // A new save takes the place of a file that was never loaded.
+      return {
+        ...state,
+        carries: [...(state.carries ?? []).filter(({ outcome }) => outcome), event.carry]
+      };
+    case 'carry-ended': {
+      const { id, outcome } = event;
+      const nothingMade = outcome === 'missing' && { past: [], whole: true };
+      return withCarry(state, id, outcome && { outcome, ...nothingMade });
+    }
     case 'failure-seen':
       return isClosed(state, event.failure) ? state : withFailure(state, event.failure);
     case 'environment-read':
@@ -118,7 +130,10 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
       return withAttempt(state, event.modes, event.before);
     case 'replay-began': {
       const start = ranIn(state, state.process).length;
-      return withLastAttempt(state, { ...NO_OUTCOME, ...event.replay, start });
+      const begun = withLastAttempt(state, { ...NO_OUTCOME, ...event.replay, start });
+      // A plan in another order makes the variables anew.
+      const link = event.steps ? { steps: event.steps } : { past: [], whole: true };
+      return withCarry(begun, carryInto(state, state.process)?.id, link);
     }
     case 'replay-refused':
       return withLastAttempt(state, null);

@@ -39,6 +39,7 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
         counted: false,
         freed: null,
         check: null,
+        rebuiltFiles: null,
         failedProbes: {}
       };
     case 'launch-read':
@@ -67,10 +68,15 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
       return { ...status, progress, problem: null };
     }
     case 'phase-began':
-      return withProgress(status, { phase: event.phase });
+      return withProgress(status, { phase: event.phase, carrying: null });
+    case 'carry-advanced':
+      return withProgress(status, { carrying: event.carrying });
+    case 'rebuild-ended':
+      return { ...status, rebuiltFiles: event.files };
     case 'modes-entered':
       return { ...status, refused: status.refused.filter(name => !event.modes.includes(name)) };
     case 'cell-began':
+    case 'rebuild-advanced':
       return withProgress(status, { cell: event.cell });
     case 'stop-requested':
       return withProgress(status, { stopping: true });

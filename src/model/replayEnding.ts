@@ -1,6 +1,7 @@
 import type { StepOutcome } from '../protocol/replay.js';
 import { brokeKernel } from './brokeKernel.js';
-import { isRunOf, ranIn } from './history.js';
+import { codeIn } from './carries.js';
+import { isRunOf } from './history.js';
 import { incidentOf } from './incident.js';
 import type { Execution, Incident, Investigation } from './investigation.js';
 import { caughtError, forwardPlace, ordinaryError } from './replayPlaces.js';
@@ -42,7 +43,7 @@ export function endingAt(
     // The cell has ended its process on purpose.
     return { verdict: 'stopped' };
   }
-  const ran = ranIn(investigation, execution.process);
+  const ran = codeIn(investigation, execution.process);
   const expected =
     outcome && execution.outcome !== 'died'
       ? outcome.asBefore
@@ -78,7 +79,7 @@ function withCaught(ending: Ending, investigation: Investigation, latest: Replay
   if (!execution || !outcome?.caught) {
     return ending;
   }
-  const error = caughtError(outcome.caught, execution, ranIn(investigation, execution.process));
+  const error = caughtError(outcome.caught, execution, codeIn(investigation, execution.process));
   return { verdict: 'different', error, caught: true };
 }
 

@@ -9,7 +9,7 @@ import {
 } from '../diagnosis/traceback/stack.js';
 import type { KernelFrame, RaisedError } from '../protocol/snapshot.js';
 import { blamedPlace } from './blamedPlace.js';
-import { ranIn } from './history.js';
+import { codeIn } from './carries.js';
 import type { Incident, Investigation } from './investigation.js';
 
 /** How much of a message identifies it. */
@@ -67,7 +67,7 @@ export function withKernelsLine(investigation: Investigation): Investigation {
   if (!stack) {
     return investigation;
   }
-  const ran = ranIn(investigation, incident.execution.process);
+  const ran = codeIn(investigation, incident.execution.process);
   const place = blamedPlace({ frames: ownFrames(stack) }, incident.execution, ran);
   return { ...investigation, incident: { ...incident, place } };
 }

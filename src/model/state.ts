@@ -1,13 +1,26 @@
 import type { Phrase } from '../diagnosis/phrase.js';
+import type { CarryProgress } from '../protocol/carry.js';
 import type { Search } from '../protocol/cause.js';
 import { USUAL_VARIABLES, type EnvironmentReading } from '../protocol/environment.js';
 import type { Freed } from '../protocol/gpuMemory.js';
+import type { FilesReport } from '../protocol/keptFiles.js';
 import type { LaunchState } from '../protocol/routes.js';
 import type { BlockingReason } from './blocking.js';
 import type { Execution, Investigation } from './investigation.js';
 
 export type PhaseName =
-  'survey' | 'prepare' | 'restart' | 'arm' | 'keep' | 'replay' | 'follow' | 'judge' | 'put-back';
+  | 'survey'
+  | 'prepare'
+  | 'save'
+  | 'restart'
+  | 'restore'
+  | 'arm'
+  | 'keep'
+  | 'replay'
+  | 'follow'
+  | 'judge'
+  | 'rebuild'
+  | 'put-back';
 
 /** What is asked of the server or the kernel with no click. */
 export type ProbeName =
@@ -21,6 +34,8 @@ export interface Progress {
   stopping: boolean;
   /** The cell that is being replayed, if that is known. Its duration is from its earlier run. */
   cell: Pick<Execution, 'source' | 'duration' | 'startedAt'> | null;
+  /** What the kernel last said while it saved or restored the variables. */
+  carrying?: CarryProgress | null;
 }
 
 /** The search for a cause that is under way. */
@@ -49,6 +64,8 @@ export interface Status {
   searching?: Searching | null;
   /** The latest check of the running process's data. */
   check?: DataCheck | null;
+  /** What became of the files when lost variables were made again in this process. */
+  rebuiltFiles?: FilesReport | null;
   freeing: boolean;
   /** What "Free memory" has freed since a cell last ran. */
   freed: Freed | 'uncounted' | null;

@@ -1,5 +1,6 @@
+import { carryInto } from './carries.js';
 import { latestRunOf, leadUp, ranCleanSince, ranIn } from './history.js';
-import type { Attempt, Execution, Incident, Investigation } from './investigation.js';
+import type { Attempt, Execution, Incident, Investigation, Replay } from './investigation.js';
 
 /** The attempts on this incident and on those that led to it, the oldest first. */
 export function attemptsOn({ attempts }: Investigation, incident: Incident): Attempt[] {
@@ -15,6 +16,11 @@ export function attemptsOn({ attempts }: Investigation, incident: Incident): Att
   return chain;
 }
 
+/** A replay on kept variables that ends without the failure says nothing about the failure. */
+export function fellShort({ short, verdict, after }: Replay): boolean {
+  return Boolean(short) && (verdict === 'not-reproduced' || (verdict === 'different' && !after));
+}
+
 /**
  * Whether a mode has had its try. A replay that was stopped, or ended by an ordinary error, does
  * not count. The exception is the CPU run, whose purpose is to get an ordinary error.
@@ -25,7 +31,7 @@ export function wasReplayedWith(attempts: readonly Attempt[], mode: string): boo
       modes.includes(mode) &&
       replay?.verdict &&
       replay.verdict !== 'stopped' &&
-      (mode === 'cpu' || !replay.error)
+      (replay.error ? mode === 'cpu' : !fellShort(replay))
   );
 }
 
@@ -59,6 +65,7 @@ export function isOver(investigation: Investigation, incident: Incident): boolea
 export function firstRunBegan(investigation: Investigation, incident: Incident): number | null {
   const times = [
     (leadUp(investigation, incident)[0]?.startedAt ?? 0) / 1000,
+    (carryInto(investigation, incident.execution.process)?.past[0]?.startedAt ?? 0) / 1000,
     ...attemptsOn(investigation, incident).map(({ replay }) => replay?.since ?? 0)
   ].filter(Boolean);
   return times.length ? Math.min(...times) : null;

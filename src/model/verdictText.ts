@@ -1,6 +1,7 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Certainty } from '../protocol/replay.js';
 import type { Attempt, Replay } from './investigation.js';
+import { fellShort } from './tried.js';
 import { hasLine } from './verdict.js';
 
 function obstacleText(own: Certainty | undefined, trans: TranslationBundle): string {
@@ -21,9 +22,11 @@ function obstacleText(own: Certainty | undefined, trans: TranslationBundle): str
 /** How a replay ended, in a few words. */
 export function verdictText(
   { modes, before }: Attempt,
-  { verdict, done, total, error, caught, obstacle, edited, leftOut, lineless, cutBy, id }: Replay,
+  replay: Replay,
   trans: TranslationBundle
 ): string {
+  const { verdict, done, total, error, caught, obstacle, edited, leftOut, lineless, cutBy, id } =
+    replay;
   const onCpu = modes.includes('cpu');
   switch (verdict) {
     case 'moved':
@@ -42,6 +45,11 @@ export function verdictText(
     case 'same-cell':
       return trans.__('It failed in the same cell, at no known line.');
     case 'different':
+      if (!onCpu && fellShort(replay)) {
+        return trans.__(
+          'No verdict: a different error came first. It may come from the kept variables, which the full replay does not use.'
+        );
+      }
       if (!onCpu) {
         return trans.__('A different error came first.');
       }
@@ -50,6 +58,11 @@ export function verdictText(
       }
       return error ? trans.__('The CPU gives this error.') : obstacleText(obstacle?.own, trans);
     case 'not-reproduced':
+      if (replay.short) {
+        return trans.__(
+          'No verdict: it did not fail with your kept variables. The full replay comes next.'
+        );
+      }
       if (leftOut) {
         return trans._n(
           'Not reproduced with %1 step left out. The fault may need it.',

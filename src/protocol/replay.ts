@@ -10,12 +10,15 @@ export interface ReplayOrder {
   notebook: string;
   /**
    * `error` is the one that the step had the first time, which does not end the replay. It is
-   * `unsure` if the kernel did not keep how the step ended.
+   * `unsure` if the kernel did not keep how the step ended. After the step, each name in `rebinds`
+   * gets back the value that it had when the replay began.
    */
-  steps: { code: string; error: string | null; unsure?: boolean }[];
+  steps: { code: string; error: string | null; unsure?: boolean; rebinds?: string[] }[];
+  /** The working folder was kept over the restart, and the steps begin in the kernel's first one. */
+  fromFirstFolder?: boolean;
   /** The failure was a thread's, so the last step waits for the user's threads. */
   awaitThreads: boolean;
-  /** Text that the kernel keeps for a later page, and never reads. */
+  /** Text that the kernel keeps for a later page, and never reads. With none, no page takes it over. */
   note: string;
 }
 

@@ -3,7 +3,7 @@ import { translatable } from '../diagnosis/phrase.js';
 import { Problem } from '../kernel/problems.js';
 import { lastCount } from '../model/history.js';
 import { unfinishedReplay, type Investigation } from '../model/investigation.js';
-import { resumeReplay } from './attempt/runAttempt.js';
+import { resumeAttempt } from './attempt/runAttempt.js';
 import type { KernelService } from './kernelService.js';
 import { probe } from './probes.js';
 import { adopt, recall, recoverHistory } from './recall.js';
@@ -45,7 +45,7 @@ export function catchUp(kernel: KernelService): Promise<boolean> {
       adopt(kernel, account);
     }
     kernel.dispatch({ type: 'replay-recalled' });
-    await resumeReplay(kernel);
+    await resumeAttempt(kernel);
     if (!kernel.status.counted) {
       await countCells(kernel);
     }

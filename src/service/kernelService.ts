@@ -2,7 +2,7 @@ import type { IDisposable } from '@lumino/disposable';
 import { Signal, type ISignal } from '@lumino/signaling';
 import type { Output } from '../diagnosis/types.js';
 import { abortable } from '../kernel/abortable.js';
-import type { IKernelLink } from '../kernel/ports.js';
+import type { IKernelLink, OnProgress } from '../kernel/ports.js';
 import { ConnectionLost, ProcessEnded } from '../kernel/problems.js';
 import type { KernelEvent } from '../model/events.js';
 import type { Execution, Investigation } from '../model/investigation.js';
@@ -87,10 +87,11 @@ export class KernelService implements KernelState, IDisposable {
   callAgent<C extends AgentCall>(
     call: C,
     args: AgentCalls[C]['args'],
-    signal = this.processEnded
+    signal = this.processEnded,
+    onProgress?: OnProgress
   ): Promise<AgentCalls[C]['result']> {
     const either = AbortSignal.any([signal, this.processEnded]);
-    return abortable(either, () => this.link.callAgent(call, args, either));
+    return abortable(either, () => this.link.callAgent(call, args, either, onProgress));
   }
 
   callServer<R extends Route>(

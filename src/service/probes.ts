@@ -1,8 +1,8 @@
 // What the server and the kernel are asked with no click. A probe never throws.
 import { abortable } from '../kernel/abortable.js';
 import { phraseOf, ProcessEnded } from '../kernel/problems.js';
+import { codeIn } from '../model/carries.js';
 import { SIGKILL } from '../model/death.js';
-import { ranIn } from '../model/history.js';
 import type { Execution } from '../model/investigation.js';
 import { WITHOUT_SERVER, type ProbeName } from '../model/state.js';
 import type { KernelService } from './kernelService.js';
@@ -51,7 +51,7 @@ export function examineDeath(
     // A kill from outside only cuts it short, and the fault is still the one to look for.
     const gpuInvolved = progress
       ? exit !== SIGKILL || investigation.attempts.at(-1)?.before?.death?.exit === SIGKILL
-      : (await import('../model/gpuUse.js')).ranGpuCode(ranIn(investigation, execution.process));
+      : (await import('../model/gpuUse.js')).ranGpuCode(codeIn(investigation, execution.process));
     kernel.dispatch({ type: 'death-examined', execution, exit, gpuInvolved });
   });
 }
@@ -66,7 +66,7 @@ export function probeLog(
     const log = await kernel.callServer('GET log', null, signal);
     if (log) {
       const { readLog } = await abortable(signal, () => import('../model/kernelLog.js'));
-      const reading = readLog(log, execution, ranIn(kernel.investigation, execution.process));
+      const reading = readLog(log, execution, codeIn(kernel.investigation, execution.process));
       kernel.dispatch({ type: 'log-read', execution, reading });
     }
   });

@@ -2,6 +2,7 @@
 import { translatable } from '../diagnosis/phrase.js';
 import { Problem } from '../kernel/problems.js';
 import type { AgentCall, AgentCalls } from '../protocol/agentCalls.js';
+import type { VariablesSurvey } from '../protocol/carry.js';
 import type { Holders } from '../protocol/gpuMemory.js';
 import type { GpuSurvey } from '../protocol/gpuSurvey.js';
 import type { SetupFacts } from '../protocol/setupFacts.js';
@@ -23,6 +24,10 @@ export async function ask<C extends AgentCall>(
 export async function askSetup(kernel: KernelService): Promise<SetupFacts> {
   const { SOURCES } = await import('../kernel/agentSources.js');
   return ask(kernel, 'setup_facts.read', { probe: SOURCES.device_probe });
+}
+
+export function askSurvey(kernel: KernelService, gpu: boolean): Promise<VariablesSurvey> {
+  return ask(kernel, 'carry_survey.read', { gpu });
 }
 
 export async function askGpus(kernel: KernelService): Promise<GpuSurvey> {

@@ -18,8 +18,9 @@ function read(storage: Storage | null, key: string): Investigation | null {
 }
 
 function write(storage: Storage | null, key: string, whole: Investigation): void {
+  const carries = whole.carries?.map(carry => ({ ...carry, past: [], whole: false }));
   // If the browser has no room for it all, the history goes: it is large, and matters least.
-  for (const form of [whole, { ...whole, history: [] }]) {
+  for (const form of [whole, { ...whole, history: [], carries }]) {
     try {
       storage?.setItem(key, JSON.stringify(form));
       return;
@@ -40,7 +41,7 @@ function replayedNotebook(storage: Storage | null, key: string): string | undefi
 /**
  * Investigations by kernel id. Storage can be blocked or full, and then they last for the page.
  * `_shared` outlives the tab, and holds only what a new tab must know: a replay that is under way,
- * and the incident that has ended.
+ * the incident that has ended, and where kept variables came from.
  */
 export class InvestigationStore {
   constructor(
@@ -63,14 +64,16 @@ export class InvestigationStore {
 
   save(kernelId: string, investigation: Investigation): void {
     const [key, whole] = [PREFIX + kernelId, storedForm(investigation)];
-    const { closure, attempts } = whole;
+    const { closure, attempts, carries } = whole;
     write(this._own, key, whole);
     if (unfinishedReplay(whole)) {
       write(this._shared, key, whole);
-    } else if (closure ?? attempts.length) {
+    } else if (closure ?? carries ?? attempts.length) {
+      const shared = read(this._shared, key);
       write(this._shared, key, {
         ...NOTHING_YET,
-        closure: closure ?? read(this._shared, key)?.closure
+        closure: closure ?? shared?.closure,
+        carries: carries ?? shared?.carries
       });
     }
   }

@@ -1,3 +1,4 @@
+import { pendingCarry } from '../model/carries.js';
 import { debugMode } from '../model/inForce.js';
 import { unfinishedReplay } from '../model/investigation.js';
 import { endWithItsCell, openedHere } from './deletedCell.js';
@@ -31,7 +32,8 @@ export function keepUp(kernel: KernelService): void {
   const assign = () => void probe(kernel, 'assign', () => assignFallback(kernel));
 
   const catchUp = () => void import('./catchUp.js').then(module => module.catchUp(kernel));
-  const resume = () => unfinishedReplay(kernel.investigation) && catchUp();
+  const resume = () =>
+    (unfinishedReplay(kernel.investigation) ?? pendingCarry(kernel.investigation)) && catchUp();
 
   void probeLaunch(kernel).then(() => {
     if (wasChangedByClick(kernel)) {

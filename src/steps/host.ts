@@ -1,4 +1,5 @@
 import type { JupyterFrontEnd } from '@jupyterlab/application';
+import type { ISettingRegistry } from '@jupyterlab/settingregistry';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Registry } from '../service/registry.js';
 import type { ReplayStep } from './step.js';
@@ -19,6 +20,8 @@ export interface Question<Answer> {
   /** Besides Cancel. The default is the first that is safe, or else the last. */
   choices: { label: string; answer: Answer; safe?: boolean }[];
   cancelByDefault?: boolean;
+  /** Its state is passed on before the answer, unless the user cancels. */
+  checkbox?: { label: string; checked: boolean; onAccept(checked: boolean): void };
 }
 
 /** What the steps and the views need from the application. */
@@ -26,6 +29,8 @@ export interface Host {
   app: JupyterFrontEnd;
   registry: Registry;
   trans: TranslationBundle;
+  /** Absent until they have loaded, and where the application has none. */
+  settings?: ISettingRegistry.ISettings;
   showPanel(request?: PanelRequest): void;
   /** Null if the user cancels, or if a question of ours is open already. */
   confirm<Answer>(question: Question<Answer>): Promise<Answer | null>;

@@ -6,7 +6,7 @@ import { launchFor, type Mode } from '../model/modes.js';
 import { translated } from '../model/translated.js';
 import { ALLOCATOR, NEWER_ALLOCATOR } from '../protocol/environment.js';
 import { freeMemory as free } from '../service/actions.js';
-import { restartIn, VARIABLES_ARE_LOST } from './restarting.js';
+import { restartIn } from './restarting.js';
 import type { Situation } from './situation.js';
 import type { Step, Urgency } from './step.js';
 
@@ -33,7 +33,8 @@ function remedy({ label, effect, mode, helps }: Remedy): Step {
   const modes = [mode];
   return {
     label,
-    cost: [effect, VARIABLES_ARE_LOST],
+    cost: [effect],
+    restarts: true,
     modes,
     due(situation) {
       const current = situation.status.environment?.variables ?? {};

@@ -1,6 +1,5 @@
-// What every step that restarts a kernel shares: the question before, and the report after.
+// What every step that restarts a kernel shares: the attempt, and the report after it.
 import type { TranslationBundle } from '@jupyterlab/translation';
-import { translatable } from '../diagnosis/phrase.js';
 import { needsRestart, unfinishedReplay } from '../model/investigation.js';
 import { launchFor } from '../model/modes.js';
 import { BLOCKING, type Variables } from '../protocol/environment.js';
@@ -8,33 +7,7 @@ import type { AttemptRequest } from '../service/attempt/phase.js';
 import { runAttempt } from '../service/attempt/runAttempt.js';
 import type { DocumentService } from '../service/documentService.js';
 import type { Host } from './host.js';
-
-export const VARIABLES_ARE_LOST = translatable('Restarts the kernel. Variables are lost.');
-
-/** What a restart would cost besides variables: a running cell, and other users of the kernel. */
-export async function casualties(
-  { app, trans }: Host,
-  { kernel, sessionContext, sessionId }: DocumentService
-): Promise<string[]> {
-  const { sessions } = app.serviceManager;
-  // Without the server the last list will do, and the restart itself reports the trouble.
-  await sessions.refreshRunning().catch(() => undefined);
-  const others = [...sessions.running()].filter(
-    other => other.kernel?.id === kernel?.id && other.id !== sessionId
-  );
-  const running = kernel?.investigation.history.at(-1)?.outcome === 'running';
-  const busy =
-    sessionContext.session?.kernel?.status !== 'idle' && (running || !kernel?.link.isCallingAgent);
-  return [
-    busy ? trans.__('The kernel is busy, and what it is running will be stopped.') : '',
-    others.length
-      ? trans.__(
-          'The kernel is shared with %1.',
-          others.map(other => other.name || other.path).join(', ')
-        )
-      : ''
-  ].filter(Boolean);
-}
+import { askBeforeRestart, casualties, withVariables } from './restartQuestion.js';
 
 export function multiGpuWarning(trans: TranslationBundle): string {
   return trans.__('This notebook uses several GPUs, and blocking mode can hang such code.');
@@ -58,6 +31,10 @@ export async function attempt(
   const { name } = document.sessionContext;
   if (!kernel) {
     return;
+  }
+  if (request.carry && !request.cells) {
+    // A save can be followed and stopped there, and it then names what did not come back.
+    host.showPanel({ unasked: true });
   }
   await runAttempt({ kernel, session, left, before }, request);
   if (document.kernel !== kernel) {
@@ -102,24 +79,21 @@ export async function restartIn(
   }
   const request = { modes, variables, restart: true };
   const [gpu] = (multiGpu && kernel.status.environment?.gpus) || [];
+  const restarts = [
+    { label: trans.__('Restart'), request },
+    ...(gpu
+      ? [
+          {
+            label: trans.__('Restart on GPU %1 only', gpu),
+            request: { ...request, variables: onOneGpu(gpu) }
+          }
+        ]
+      : [])
+  ];
   const chosen =
     !costs.length && needsRestart(kernel.investigation)
-      ? request
-      : await host.confirm({
-          title,
-          body: [...costs, trans.__('All variables will be lost.')],
-          choices: [
-            { label: trans.__('Restart'), answer: request },
-            ...(gpu
-              ? [
-                  {
-                    label: trans.__('Restart on GPU %1 only', gpu),
-                    answer: { ...request, variables: onOneGpu(gpu) }
-                  }
-                ]
-              : [])
-          ]
-        });
+      ? await withVariables(host, document, request)
+      : await askBeforeRestart<never>(host, document, { title, body: costs, restarts });
   if (chosen && document.kernel === kernel) {
     await attempt(host, document, chosen);
   }

@@ -4,13 +4,15 @@ import { restartWouldBlock } from '../model/blocking.js';
 import { debugMode } from '../model/inForce.js';
 import { turnOffAtNextRestart } from '../service/actions.js';
 import { blocking, findLine } from './replays.js';
-import { attempt, casualties, restartIn, VARIABLES_ARE_LOST } from './restarting.js';
+import { attempt, restartIn } from './restarting.js';
+import { askBeforeRestart, casualties } from './restartQuestion.js';
 import { isOwn, mustRestartForFix } from './situation.js';
 import { isReplay, type Step } from './step.js';
 
 export const restartBlocking = {
   label: translatable('Restart with CUDA_LAUNCH_BLOCKING=1'),
-  cost: [VARIABLES_ARE_LOST],
+  cost: [],
+  restarts: true,
   modes: [blocking],
   due: ({ status }, above) =>
     above.includes(findLine) && restartWouldBlock(status.blocking) && 'then',
@@ -25,7 +27,8 @@ export const restartBlocking = {
 
 export const restart: Step = {
   label: translatable('Restart the kernel'),
-  cost: [VARIABLES_ARE_LOST],
+  cost: [],
+  restarts: true,
   due(situation, above) {
     if (mustRestartForFix(situation)) {
       return 'first';
@@ -49,25 +52,21 @@ export const turnOff = {
     if (!kernel) {
       return;
     }
-    const when =
+    const request = { modes: [], restart: true, variables: () => ({}) };
+    const chosen =
       debugMode(kernel) === 'starting'
         ? 'later'
-        : await host.confirm({
+        : await askBeforeRestart<'later'>(host, document, {
             title: trans.__('Turn off debug mode?'),
-            body: [
-              trans.__('It ends with a restart, in which all variables are lost.'),
-              ...(await casualties(host, document))
-            ],
-            choices: [
-              { label: trans.__('At next restart'), answer: 'later', safe: true },
-              { label: trans.__('Restart now'), answer: 'now' }
-            ]
+            body: [trans.__('It ends with a restart.'), ...(await casualties(host, document))],
+            others: [{ label: trans.__('At next restart'), answer: 'later', safe: true }],
+            restarts: [{ label: trans.__('Restart now'), request }]
           });
-    if (!when || document.kernel !== kernel) {
+    if (!chosen || document.kernel !== kernel) {
       return;
     }
-    if (when === 'now') {
-      return attempt(host, document, { modes: [], restart: true, variables: () => ({}) });
+    if (chosen !== 'later') {
+      return attempt(host, document, chosen);
     }
     await turnOffAtNextRestart(kernel);
     if (kernel.status.problem) {

@@ -39,9 +39,10 @@ export function situationOf({ investigation, status }: KernelState, incident: In
   };
 }
 
-/** A replay with guards ran to its end. That stands, however often the cell runs clean. */
+/** A full replay with guards ran to its end. That stands, however often the cell runs clean. */
 export function wasNotReproduced({ replay, attempts }: Situation): boolean {
-  return replay?.verdict === 'not-reproduced' && attempts.at(-1)!.modes.includes('guards');
+  const ranAll = replay?.verdict === 'not-reproduced' && !replay.short;
+  return ranAll && attempts.at(-1)!.modes.includes('guards');
 }
 
 export function isCauseConfirmed({ incident }: Situation): boolean {

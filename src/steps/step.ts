@@ -11,6 +11,8 @@ export interface Step {
   label: string;
   /** Sentences under the button that say what it costs. */
   cost: string[];
+  /** It restarts the kernel at a click, so the choice to keep the variables goes beside it. */
+  restarts?: boolean;
   /** Whether to propose it. `above` are the steps that have been proposed already. */
   due(situation: Situation, above: readonly Step[]): Urgency | false;
   /** Absent where the step is advice, and there is nothing to click. */

@@ -27,7 +27,7 @@ export function addCommands(host: Host, palette: ICommandPalette | null): void {
   });
   app.commands.addCommand(Command.restartBlocking, {
     label: trans.__('Restart with CUDA_LAUNCH_BLOCKING=1'),
-    caption: trans.__('Restarts the kernel. Variables are lost.'),
+    caption: trans.__('Restarts the kernel.'),
     describedBy,
     isEnabled: canRestart,
     execute: onCurrent(async () => (await restarts()).restartBlocking)

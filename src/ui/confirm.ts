@@ -15,7 +15,8 @@ export async function confirm<Answer>({
   title,
   body,
   choices,
-  cancelByDefault
+  cancelByDefault,
+  checkbox
 }: Question<Answer>): Promise<Answer | null> {
   if (isOpen) {
     return null;
@@ -30,7 +31,13 @@ export async function confirm<Answer>({
   isOpen = true;
   window.addEventListener('click', ignoreRepeatedClick, true);
   try {
-    const { button } = await showDialog({ title, body: body.join(' '), buttons, defaultButton });
+    const { button, isChecked } = await showDialog({
+      ...{ title, body: body.join(' '), buttons, defaultButton },
+      checkbox: checkbox && { label: checkbox.label, checked: checkbox.checked }
+    });
+    if (button.accept) {
+      checkbox?.onAccept(Boolean(isChecked));
+    }
     return (button.accept && choices.find(({ label }) => label === button.label)?.answer) || null;
   } finally {
     window.removeEventListener('click', ignoreRepeatedClick, true);

@@ -2,7 +2,7 @@
 import type { Culprit, Search } from '../../protocol/cause.js';
 import type { KernelFrame, SnapshotExplanation } from '../../protocol/snapshot.js';
 import { deepestPlace } from '../blamedPlace.js';
-import { ranIn } from '../history.js';
+import { codeIn } from '../carries.js';
 import type { Incident, Investigation, Place } from '../investigation.js';
 import { framesOf } from '../snapshot.js';
 import { attemptsOn } from '../tried.js';
@@ -35,7 +35,7 @@ export function placeOfFrame(
   { execution }: Incident,
   frame: KernelFrame
 ): Place | null {
-  const ran = ranIn(investigation, execution.process);
-  const cell = ran.findLast(({ count }) => count === frame.count) ?? null;
+  const ran = codeIn(investigation, execution.process);
+  const cell = ran.findLast(({ count }) => count !== null && count === frame.count) ?? null;
   return deepestPlace(framesOf([frame]), cell, ran);
 }

@@ -1,12 +1,15 @@
+import { carryInto } from '../carries.js';
 import { isComplete, leadUp, sameCell } from '../history.js';
 import type { Cell, Execution, Incident, Investigation } from '../investigation.js';
+import { pathTo } from '../lineage.js';
 import { statementsOf } from '../statements.js';
 import { alreadyDone } from './alreadyDone.js';
 import { needsChoice, type Hazard } from './hazardKinds.js';
 import { hazardsOf, readNotebook, type Action } from './readNotebook.js';
 import { replayCode } from './replayCode.js';
 
-export type Order = 'as-run' | 'top-to-bottom';
+/** `needed` is the short plan, which starts from the kept variables. */
+export type Order = 'needed' | 'as-run' | 'top-to-bottom';
 
 export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error' | 'unsure'> {
   /** What runs in place of `source`, where some statements are left out or changed. It has the same lines. */
@@ -15,6 +18,14 @@ export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error' 
   shortened?: string;
   /** All that it does is download or install, and that has happened. */
   onlyFetches?: boolean;
+  /** The id of the run that it repeats, where the plan is in the order of the runs. */
+  repeats?: string;
+  /** It failed on the broken GPU of an earlier process, so it starts unticked. */
+  spent?: boolean;
+  /** Only this much of it runs. */
+  part?: 'set-up' | 'start';
+  /** The names that get their kept values back after it. */
+  rebinds?: string[];
   hazards: Hazard[];
   /** Null until the user has chosen. */
   run: boolean | null;
@@ -23,13 +34,18 @@ export interface PlannedCell extends Cell, Pick<Execution, 'duration' | 'error' 
 export interface Plan {
   order: Order;
   cells: PlannedCell[];
+  /** For the short plan: the kept variables that it reads. */
+  needs?: string[];
 }
 
-export function hasGaps(executions: readonly Execution[]): boolean {
-  return !executions.length || !isComplete(executions);
+export function hasGaps(investigation: Investigation, incident: Incident): boolean {
+  const { process } = incident.execution;
+  const inherited = carryInto(investigation, process)?.whole ?? true;
+  const ran = leadUp(investigation, incident);
+  return !ran.length || !isComplete(ran) || !inherited;
 }
 
-/** The orders that can be planned, the better first. `cells` are the notebook's code cells. */
+/** The orders of a full plan, the better first. `cells` are the notebook's code cells. */
 export function possibleOrders(
   investigation: Investigation,
   incident: Incident,
@@ -40,7 +56,7 @@ export function possibleOrders(
   const inNotebook = cells.some(cell => sameCell(cell, incident.execution));
   // An error of a widget's callback, or from before this tab was open, belongs to no cell.
   const topDown: Order[] = inNotebook || (!ran.length && cells.length) ? ['top-to-bottom'] : [];
-  return hasGaps(ran) ? [...topDown, ...asRun] : [...asRun, ...topDown];
+  return hasGaps(investigation, incident) ? [...topDown, ...asRun] : [...asRun, ...topDown];
 }
 
 function pastHazard({ outcome, error }: Execution): Hazard[] {
@@ -86,7 +102,7 @@ export function makePlan(
   incident: Incident,
   cells: readonly Cell[]
 ): Plan {
-  const ran = leadUp(investigation, incident);
+  const ran = pathTo(investigation, incident);
   const end = cells.findIndex(cell => sameCell(cell, incident.execution));
   const entries: [Cell, Execution | undefined][] =
     order === 'as-run'
@@ -100,8 +116,8 @@ export function makePlan(
           ]);
   const before = entries.map(([, past]) => (past?.id === incident.execution.id ? undefined : past));
   // What ran outside the plan may have removed a download too.
-  const inPlan = new Set(entries.map(([, past]) => past));
-  const others = investigation.history.filter(execution => !inPlan.has(execution));
+  const inPlan = new Set(entries.map(([, past]) => past?.id));
+  const others = investigation.history.filter(({ id }) => !inPlan.has(id));
   const sources = entries.map(([{ source }]) => source);
   const actions = readNotebook([...sources, ...others.map(({ source }) => source)]);
   const read = new Set(sources.flatMap(statementsOf).flatMap(({ reads }) => reads));
@@ -118,15 +134,17 @@ export function makePlan(
       duration: past?.duration ?? null,
       error: earlier?.error ?? null,
       unsure: earlier?.unsure,
-      ...initialChoice(source, actions[index]!, done)
+      repeats: order === 'as-run' ? past!.id : undefined,
+      ...initialChoice(source, actions[index]!, done),
+      ...(order === 'as-run' && earlier?.spent && { run: false, spent: true })
     };
   });
   return { order, cells: planned };
 }
 
-/** How many steps are skipped for another reason than that they only fetch what is already there. */
+/** How many steps are skipped for another reason than that they only fetch, or would break CUDA. */
 export function leftOutOf({ cells }: Plan): number {
-  return cells.filter(({ run, onlyFetches }) => !run && !onlyFetches).length;
+  return cells.filter(({ run, onlyFetches, spent }) => !run && !onlyFetches && !spent).length;
 }
 
 export function totalDuration(cells: readonly Pick<PlannedCell, 'duration'>[]): number {

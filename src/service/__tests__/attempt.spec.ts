@@ -5,7 +5,7 @@ import { isArmed } from '../../model/inForce.js';
 import { needsRestart } from '../../model/investigation.js';
 import type { Mode } from '../../model/modes.js';
 import type { AttemptRequest } from '../attempt/phase.js';
-import { DEADLINES_MS, resumeReplay, runAttempt, stopAttempt } from '../attempt/runAttempt.js';
+import { DEADLINES_MS, resumeAttempt, runAttempt, stopAttempt } from '../attempt/runAttempt.js';
 import { FakeKernel } from './fakeKernel.js';
 
 const BLOCKING: Mode = { name: 'blocking', env: { CUDA_LAUNCH_BLOCKING: '1' } };
@@ -352,7 +352,7 @@ describe('cut off', () => {
       null,
       ['The connection to the kernel was lost.']
     ]);
-    await resumeReplay(fake.service);
+    await resumeAttempt(fake.service);
     expect([lastAttempt()!.replay!.verdict, status().problem]).toEqual(['same-line', null]);
   });
 
@@ -360,7 +360,7 @@ describe('cut off', () => {
     fake.fail('replay.end', new ConnectionLost());
     fake.catchesInterrupts = true;
     await during('first', release => (stopAttempt(fake.service), release()));
-    await resumeReplay(fake.service);
+    await resumeAttempt(fake.service);
     expect(lastAttempt()!.replay).toMatchObject({ verdict: 'stopped', done: 0 });
     expect(fake.requests).not.toContain(FAILING);
   });

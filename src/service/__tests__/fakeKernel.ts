@@ -1,9 +1,10 @@
 import { Signal } from '@lumino/signaling';
 import type { Output } from '../../diagnosis/types.js';
-import type { IKernelLink, ISessionLink } from '../../kernel/ports.js';
+import type { IKernelLink, ISessionLink, OnProgress } from '../../kernel/ports.js';
 import { READING } from '../../model/__tests__/story.js';
 import { NOTHING_YET, type Cell, type Execution } from '../../model/investigation.js';
 import { WITHOUT_SERVER } from '../../model/state.js';
+import type { Restored, SaveOrder, SaveResult } from '../../protocol/carry.js';
 import type { Search } from '../../protocol/cause.js';
 import type { Armable } from '../../protocol/environment.js';
 import type { ReplayAccount, ReplayOrder, StepOutcome } from '../../protocol/replay.js';
@@ -34,7 +35,13 @@ export class FakeKernel implements IKernelLink, ISessionLink {
   refusal: string | null = null;
   /** What a search for the cause answers, in turn. */
   searchAnswers: Search[] = [];
-  private order: ReplayOrder | null = null;
+  order: ReplayOrder | null = null;
+  /** What each save was asked, and what the next ones answer in place of `saved`. */
+  readonly saves: SaveOrder[] = [];
+  saveAnswers: SaveResult[] = [];
+  restored: Restored = { names: ['data'], lost: [], movedToCpu: [], gaps: [] };
+  /** The process that wrote the file of variables, while there is one. */
+  savedBy: number | null = null;
   /** Every request that has been made. */
   readonly requests: string[] = [];
   launch: LaunchState = { ...WITHOUT_SERVER, supported: true };
@@ -77,8 +84,17 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     return this.count > count;
   }
 
-  async callAgent(call: string, args: object): Promise<never> {
+  async callAgent(
+    call: string,
+    args: object,
+    _?: unknown,
+    onProgress?: OnProgress
+  ): Promise<never> {
+    onProgress?.({ name: 'slow', done: 0, total: null });
     await this.receive(call);
+    if (call.startsWith('carry.')) {
+      return this.answerForCarry(call, args) as never;
+    }
     if (call === 'replay.recall') {
       await this.carryOn();
     }
@@ -181,6 +197,23 @@ export class FakeKernel implements IKernelLink, ISessionLink {
       const { code } = order!.steps[account.steps.length]!;
       await this.run({ session: null, cellId: null, source: code });
     }
+  }
+
+  private answerForCarry(call: string, { order }: { order?: SaveOrder }): unknown {
+    const { savedBy } = this;
+    this.savedBy = null;
+    if (order) {
+      this.saves.push({ ...order });
+      const answer = this.saveAnswers.shift() ?? { outcome: 'saved' };
+      this.savedBy = answer.outcome === 'saved' ? this.processes : null;
+      return answer;
+    }
+    if (call === 'carry.discard' || savedBy === null) {
+      return { outcome: 'missing' };
+    }
+    return savedBy === this.processes
+      ? { outcome: 'same-process' }
+      : { outcome: 'restored', ...this.restored };
   }
 
   private answerForReplay(call: string, { replay }: { replay?: ReplayOrder }): unknown {

@@ -4,8 +4,10 @@ import { translatable } from '../../diagnosis/phrase.js';
 import { abortable } from '../../kernel/abortable.js';
 import { Problem } from '../../kernel/problems.js';
 import { stateOf } from '../../model/blocking.js';
-import { leadUp, wasEdited } from '../../model/history.js';
+import { carryInto } from '../../model/carries.js';
+import { wasEdited } from '../../model/history.js';
 import { layoutOf } from '../../model/layout.js';
+import { pathTo } from '../../model/lineage.js';
 import type { ReplayBrief } from '../../model/replayBrief.js';
 import { storedForm } from '../../model/storedForm.js';
 import { firstRunBegan } from '../../model/tried.js';
@@ -65,11 +67,16 @@ export const keep: Phase = {
       throw new Problem(translatable('Only a Python kernel can keep your files. No cell has run.'));
     }
     const since = firstRunBegan(investigation, before!);
-    const edited = wasEdited(cells, leadUp(investigation, before!));
+    const edited = wasEdited(cells, pathTo(investigation, before!));
     const notebook = link.notebooks.path();
+    const { leftOut, needs } = request;
+    const short = needs && true;
+    const { past = [] } = carryInto(investigation, investigation.process) ?? {};
+    const steps = cells.map(({ repeats }) => past.findIndex(run => run.id === repeats));
     kernel.dispatch({
       type: 'replay-began',
-      replay: { total: cells.length, edited, leftOut: request.leftOut, id, since, notebook }
+      replay: { total: cells.length, edited, leftOut, short, id, since, notebook },
+      steps: steps.includes(-1) ? undefined : steps
     });
     const brief = briefFor(context);
     // If the answer is lost, the kernel may have begun, and must be told to end.
@@ -77,7 +84,13 @@ export const keep: Phase = {
     if (id) {
       const replay = {
         ...{ id, kernel: kernel.id, notebook, note: JSON.stringify(brief) },
-        steps: cells.map(({ source, code = source, error, unsure }) => ({ code, error, unsure })),
+        steps: cells.map(({ source, code = source, error, unsure, rebinds }) => ({
+          code,
+          error,
+          unsure,
+          rebinds
+        })),
+        fromFirstFolder: short,
         awaitThreads: Boolean(before!.inThread)
       };
       const keeping = request.unprotected ? null : { since, scope };

@@ -5,9 +5,23 @@ import type { PlannedCell } from '../../model/plan/plan.js';
 import type { ReplayBrief } from '../../model/replayBrief.js';
 import type { ReplayedCell } from '../../model/replayEnding.js';
 import type { PhaseName } from '../../model/state.js';
+import type { SaveResult } from '../../protocol/carry.js';
 import type { Variables } from '../../protocol/environment.js';
 import type { FilesEstimate, FilesReport } from '../../protocol/keptFiles.js';
 import type { KernelService } from '../kernelService.js';
+
+/** How to carry the user's variables over the restart. */
+export interface CarryRequest {
+  /** Values on the GPU go too. */
+  gpu: boolean;
+  /** The user has agreed to stop the cell that is running. */
+  interrupts?: boolean;
+  /** Asks the user whether to keep what fits, if `mayFit`, or nothing. Null calls the restart off. */
+  onNoRoom(
+    shortage: Extract<SaveResult, { outcome: 'no-room' }>,
+    mayFit: boolean
+  ): Promise<'fit' | 'without' | null>;
+}
 
 export interface AttemptRequest {
   modes: readonly Mode[];
@@ -15,8 +29,13 @@ export interface AttemptRequest {
   restart: boolean;
   /** Given the variables that the new process would get, those that it is to get. */
   variables?: (planned: Variables) => Variables;
+  carry?: CarryRequest;
   /** The cells to replay, if any. A replay needs an incident to compare with. */
   cells?: readonly PlannedCell[];
+  /** Set where the cells are the short plan: the kept variables that it counts on. */
+  needs?: readonly string[];
+  /** In place of a replay: the cells that make lost variables again. */
+  rebuild?: readonly PlannedCell[];
   /** How many steps of the plan the user has left out. */
   leftOut?: number;
   /** What the running process says that keeping the files takes. It is null if it cannot say. */
@@ -67,6 +86,8 @@ export interface AttemptContext extends AttemptTarget, ReplayContext {
   /** The variables that were requested before, from the new request until a process has it. */
   formerVariables?: Variables;
   restartBegan?: boolean;
+  /** The user did not wait for the save, which may still have left a file. */
+  abandonedSave?: boolean;
 }
 
 export interface Phase<Context = AttemptContext> {

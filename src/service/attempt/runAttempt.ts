@@ -1,5 +1,6 @@
 import { translatable } from '../../diagnosis/phrase.js';
 import { isInterrupt, phraseOf, Problem, Refusal } from '../../kernel/problems.js';
+import { pendingCarry } from '../../model/carries.js';
 import { unfinishedReplay } from '../../model/investigation.js';
 import { needsNewProcess } from '../../model/modes.js';
 import type { PhaseName } from '../../model/state.js';
@@ -16,10 +17,16 @@ import type {
   Phase,
   ReplayContext
 } from './phase.js';
+import { rebuild } from './rebuildPhase.js';
 import { replay } from './replayPhase.js';
+import { restore, restoreRest, settleCarry } from './restorePhases.js';
+import { save } from './savePhase.js';
 import { arm, prepare, putBack, restart } from './startPhases.js';
 
-const PHASES: Phase[] = [survey, prepare, restart, arm, keep, replay, follow, judge, putBack];
+const PHASES: Phase[] = [
+  ...[survey, prepare, save, restart, restore, arm],
+  ...[keep, replay, follow, judge, restoreRest, rebuild, putBack]
+];
 
 export type Deadlines = Record<PhaseName, number | null>;
 
@@ -32,6 +39,10 @@ export const DEADLINES_MS: Deadlines = {
   arm: 180_000,
   // Checkpoints can take minutes to copy, and a cell may train for hours.
   keep: null,
+  rebuild: null,
+  // The user sees these go on, and can skip a variable or do without them all.
+  save: null,
+  restore: null,
   replay: null,
   follow: null,
   judge: 30_000,
@@ -83,7 +94,7 @@ export async function runAttempt(
   kernel.dispatch({
     type: 'attempt-began',
     restarts: request.restart,
-    replays: Boolean(request.cells)
+    replays: Boolean(request.cells ?? request.rebuild)
   });
   const errors: unknown[] = [];
   let armed = false;
@@ -110,27 +121,35 @@ export async function runAttempt(
   if (!request.cells) {
     endWithItsCell(kernel);
   }
+  // No restart came, or none that this tab has heard of. The kernel may be hung, so nothing waits.
+  if (pendingCarry(kernel.investigation)?.into === null && !kernel.isDisposed) {
+    settleCarry(kernel).catch(() => undefined);
+  }
   // The kernel may be half way into its modes, or may have restarted since it was read back.
   if ((!armed || context.processEnded.aborted) && !kernel.isDisposed) {
     void readBackEverywhere(kernel);
   }
 }
 
-/** Follows a replay that another tab or an earlier page began, and judges it. It never throws. */
-export async function resumeReplay(kernel: KernelService): Promise<void> {
+/** Finishes a replay or a restore that another tab or an earlier page began. It never throws. */
+export async function resumeAttempt(kernel: KernelService): Promise<void> {
   const { id, stopAsked: halted } = unfinishedReplay(kernel.investigation) ?? {};
-  if (!id || kernel.status.progress || kernel.isDisposed) {
+  const carry = pendingCarry(kernel.investigation);
+  if (!(id ?? carry) || kernel.status.progress || kernel.isDisposed) {
     return;
+  }
+  if (!id && !carry!.into) {
+    return settleCarry(kernel).catch(() => undefined);
   }
   const control = new AbortController();
   const context: ReplayContext = {
     ...{ kernel, stop: control.signal, processEnded: kernel.processEnded },
-    replay: { id, brief: null, latest: null, halted }
+    replay: id ? { id, brief: null, latest: null, halted } : undefined
   };
   stops.set(kernel, control);
-  kernel.dispatch({ type: 'attempt-began', restarts: false, replays: true });
+  kernel.dispatch({ type: 'attempt-began', restarts: false, replays: Boolean(id) });
   const errors: unknown[] = [];
-  for (const phase of [follow, judge]) {
+  for (const phase of [follow, judge, restoreRest]) {
     if (phase.isNeeded(context)) {
       await runPhase(phase, context, DEADLINES_MS[phase.name]).catch(error => errors.push(error));
     }
@@ -148,7 +167,9 @@ export function stopAttempt(kernel: KernelService): void {
   if (progress) {
     kernel.dispatch({ type: 'stop-requested' });
     stops.get(kernel)!.abort();
-    if (['keep', 'replay', 'follow'].includes(progress.phase)) {
+    // While a save waits behind a cell of the user's, there is nothing of ours to interrupt.
+    const waits = progress.phase === 'save' && !progress.carrying;
+    if (!waits && ['save', 'keep', 'replay', 'follow', 'rebuild'].includes(progress.phase)) {
       kernel.link.interrupt();
     }
   }

@@ -15,7 +15,7 @@ const KEPT_STDERR = 100_000;
 export async function runCell(
   { kernel, session, stop }: AttemptContext,
   cell: Cell & { code?: string },
-  seen: ReplayedCell,
+  seen: Pick<ReplayedCell, 'execution' | 'traceback' | 'stderr'>,
   signal: AbortSignal
 ): Promise<void> {
   const onExecuted = (_: unknown, execution: Execution) => {

@@ -9,6 +9,7 @@ import { assignFallback, requestLaunch } from '../launch.js';
 import { readLaunch } from '../probes.js';
 import { readBackEverywhere } from '../readBack.js';
 import type { Phase } from './phase.js';
+import { checkCameBack } from './restorePhases.js';
 
 async function readBackOrThrow(kernel: KernelService, signal: AbortSignal): Promise<void> {
   if (!(await abortable(signal, () => readBackEverywhere(kernel)))) {
@@ -77,11 +78,12 @@ export const restart: Phase = {
 /** Arms the agent's modules, and reads back what is in force. */
 export const arm: Phase = {
   name: 'arm',
-  isNeeded: () => true,
+  isNeeded: ({ request }) => !request.rebuild,
   async run({ kernel, request, before, stop, processEnded }, deadline) {
     if (!request.restart && request.modes.some(needsNewProcess)) {
       throw new Problem(translatable('That needs a restart of the kernel.'));
     }
+    checkCameBack(kernel, request.needs ?? []);
     const signal = AbortSignal.any([deadline, stop, processEnded]);
     const isPython = await abortable(signal, () => kernel.link.isPython());
     const modes = request.modes.filter(({ arms }) => isPython || !arms);

@@ -1,6 +1,7 @@
 import React, { useId } from 'react';
 import { translated } from '../../model/translated.js';
 import type { Step } from '../../steps/step.js';
+import { KeepVariables, RestartCost } from '../carry/keepVariables.js';
 import { Button } from './button.js';
 import { useDocument, useHost } from './scope.js';
 
@@ -35,8 +36,9 @@ export function StepButton({
         <strong>{label}</strong>
       )}
       <span id={captionId} className="jp-CudaTriage-caption">
-        {caption}
+        {caption} {step.restarts && <RestartCost />}
       </span>
+      {step.restarts && <KeepVariables />}
     </div>
   );
 }

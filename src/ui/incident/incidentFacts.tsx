@@ -25,7 +25,7 @@ function DeathFact({ exit }: { exit: number | null }): React.JSX.Element {
 
 interface Props {
   incident: Incident;
-  /** The kernel's data has yet to be searched, and a restart would lose it. */
+  /** The kernel's data has yet to be searched, which cannot be done after a restart. */
   unsearched: boolean;
 }
 
@@ -63,7 +63,7 @@ function KernelFact({ incident, unsearched }: Props): React.JSX.Element {
       </Fact>
     );
   }
-  const lookFirst = unsearched && trans.__('Look first: a restart loses the data.');
+  const lookFirst = unsearched && trans.__('Look first: the search needs this process.');
   if (sticky) {
     const text = brokeKernel(incident)
       ? trans.__('CUDA is unusable until the kernel restarts.')

@@ -33,11 +33,19 @@ import { MissedStep, OtherWays, TriedView } from './ladderView.js';
 import { LogView } from './logView.js';
 import { TensorsView } from './tensorsView.js';
 
+interface Props {
+  incident: Incident;
+  steps: Step[];
+  /** Whether its first step is the panel's main button. */
+  hasMain: boolean;
+}
+
 export function IncidentView({
   incident,
   steps,
+  hasMain,
   children
-}: React.PropsWithChildren<{ incident: Incident; steps: Step[] }>): React.JSX.Element {
+}: React.PropsWithChildren<Props>): React.JSX.Element {
   const trans = useTrans();
   const [host, document] = [useHost(), useDocument()];
   const { kernel } = document;
@@ -90,7 +98,7 @@ export function IncidentView({
       {steps.map(
         (step, index) =>
           !(searching && step === findCause) && (
-            <StepButton key={step.label} step={step} main={index === 0 && !searching} />
+            <StepButton key={step.label} step={step} main={hasMain && index === 0 && !searching} />
           )
       )}
       <p>

@@ -1,4 +1,5 @@
-import React from 'react';
+import React, { useState } from 'react';
+import { carryInto } from '../../model/carries.js';
 import { liveIncident, NOTHING_YET } from '../../model/investigation.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { restartBlocking } from '../../steps/restarts.js';
@@ -15,10 +16,13 @@ const OwnSettingsView = lazyView(
   async () => (await import('../debugMode/ownSettingsView.js')).OwnSettingsView
 );
 
+const CarriedView = lazyView(async () => (await import('../carry/carriedView.js')).CarriedView);
+
 /** The panel's body for one notebook or console. */
 export function KernelView(): React.JSX.Element {
   const trans = useTrans();
   const { kernel, incident } = useDocument();
+  const [offersRebuild, setOffersRebuild] = useState(false);
   useLookAround();
   if (kernel?.status.progress) {
     return <ProgressView kernel={kernel} />;
@@ -30,18 +34,41 @@ export function KernelView(): React.JSX.Element {
     (investigation.missed || investigation.replayElsewhere) &&
     !liveIncident(investigation) &&
     !kernel?.status.failedProbes.history;
+  const { process, attempts, closure } = investigation;
+  const carry = carryInto(investigation, process);
+  // A failure, a verdict or a fix in this process is later news than the restart.
+  const leads =
+    !liveIncident(investigation) &&
+    closure?.process !== process &&
+    !attempts.some(attempt => attempt.process === process && attempt.replay);
+  const carried =
+    carry?.outcome === 'missing' ? (
+      <p className="jp-CudaTriage-notice jp-mod-bad">
+        {trans.__('Your variables are lost: the new process did not find the file that held them.')}
+      </p>
+    ) : (
+      carry?.outcome && (
+        <CarriedView
+          {...{ kernel: kernel!, carry, leads }}
+          restored={carry.outcome}
+          onOffer={setOffersRebuild}
+        />
+      )
+    );
   const extras = (
     <>
+      {!leads && carried}
       <OwnSettingsView investigation={investigation} />
       {kernel && <DataCheckView kernel={kernel} />}
     </>
   );
   return (
     <>
+      {leads && carried}
       {unwatched ? (
         <UnwatchedView />
       ) : incident ? (
-        <IncidentView incident={incident} steps={steps}>
+        <IncidentView incident={incident} steps={steps} hasMain={!offersRebuild}>
           {extras}
         </IncidentView>
       ) : (
@@ -53,7 +80,7 @@ export function KernelView(): React.JSX.Element {
           offer={
             steps.includes(restartBlocking)
               ? 'no'
-              : incident || unwatched || !kernel.status.counted || investigation.closure
+              : incident || unwatched || !kernel.status.counted || closure || offersRebuild
                 ? 'quietly'
                 : 'main'
           }

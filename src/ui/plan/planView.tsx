@@ -1,30 +1,26 @@
 import React, { useEffect, useId, useMemo, useState } from 'react';
 import { usesSeveralGpus } from '../../model/gpuUse.js';
-import { leadUp } from '../../model/history.js';
 import type { Incident } from '../../model/investigation.js';
 import { launchFor } from '../../model/modes.js';
 import { missingNames } from '../../model/plan/missingNames.js';
-import {
-  hasGaps,
-  leftOutOf,
-  makePlan,
-  possibleOrders,
-  totalDuration,
-  type Order
-} from '../../model/plan/plan.js';
+import { hasGaps, leftOutOf, totalDuration, type Order } from '../../model/plan/plan.js';
 import { translated } from '../../model/translated.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { probeLaunch } from '../../service/probes.js';
 import { lacksTool } from '../../steps/replays.js';
-import { attempt, blocks, casualties, multiGpuWarning, onOneGpu } from '../../steps/restarting.js';
+import { attempt, blocks, multiGpuWarning, onOneGpu } from '../../steps/restarting.js';
+import { casualties, withVariables } from '../../steps/restartQuestion.js';
 import type { ReplayStep } from '../../steps/step.js';
+import { KeepCheckbox, useKeeps } from '../carry/keepVariables.js';
 import { Button, LinkButton } from '../common/button.js';
 import { formatDuration } from '../common/duration.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { useSignal } from '../common/useSignal.js';
 import { KeptFilesView, useKeeping } from './keptFilesView.js';
+import { PlanCost } from './planCost.js';
 import { PlannedCellView } from './plannedCellView.js';
 import { MissingSanitizer, toolWarnings } from './toolNotices.js';
+import { usePlan } from './usePlan.js';
 
 const LONG_MS = 600_000;
 
@@ -39,10 +35,9 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
   const [host, document, captionId] = [useHost(), useDocument(), useId()];
   const { trans } = host;
   const { label, detail, modes } = step;
-  const planFor = (order: Order) =>
-    makePlan(order, kernel.investigation, incident, document.codeCells);
-  const orders = possibleOrders(kernel.investigation, incident, document.codeCells);
-  const [plan, setPlan] = useState(() => planFor(orders[0] ?? 'as-run'));
+  const planning = usePlan(kernel, incident, modes);
+  const { plan, setPlan, orders, waiting } = planning;
+  const wantsToKeep = useKeeps();
   const [gpu, setGpu] = useState('');
   const [costs, setCosts] = useState<string[]>([]);
   const busy = document.sessionContext.session?.kernel?.status !== 'idle';
@@ -53,38 +48,53 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
   const [unprotected, setUnprotected] = useState(false);
   const missing = useMemo(() => missingNames(plan.cells), [plan]);
   const chosen = plan.cells.filter(cell => cell.run);
-  const undecided = plan.cells.filter(cell => cell.run === null).length;
+  const undecided = plan.cells.some(cell => cell.run === null);
   const duration = totalDuration(chosen);
   const multiGpu = useMemo(() => usesSeveralGpus(plan.cells), [plan]) && blocks(modes);
   const runsACell =
     kernel.investigation.history.at(-1)?.outcome === 'running' || !kernel.status.counted;
   // The user has just seen what will run and what is lost, so no dialog asks again.
-  const start = () => {
-    void attempt(host, document, {
+  const start = async () => {
+    const request = {
       modes,
       restart: true,
       cells: chosen,
+      needs: plan.needs,
       leftOut: leftOutOf(plan),
       // A kernel that is busy with a cell would not answer.
       estimate: keeping.estimate || !runsACell ? keeping.pending : undefined,
       unprotected: unprotected && keeping.impossible,
       variables: gpu ? onOneGpu(gpu) : undefined
-    });
+    };
+    void attempt(
+      host,
+      document,
+      planning.keeps ? await withVariables(host, document, request) : request
+    );
     host.showPanel({ focus: true });
   };
   const warnings = [
     ...costs,
-    ...toolWarnings(launchFor(modes).tools, kernel.status.launch.windows, trans),
+    wantsToKeep && !planning.keeps && trans.__('Nothing is kept while it is busy.'),
+    planning.afterShort &&
+      plan.order !== 'needed' &&
+      trans.__('The short plan gave no verdict, so this one runs everything.'),
+    ...toolWarnings(launchFor(modes).tools, kernel.status.launch.windows, planning.keeps, trans),
     duration > LONG_MS &&
       trans.__(
         'This took %1 last time, and will be slower now. Consider unticking the long steps.',
         formatDuration(duration, trans)
       ),
-    hasGaps(leadUp(kernel.investigation, incident)) &&
+    hasGaps(kernel.investigation, incident) &&
       trans.__('This tab did not see everything that the kernel ran.'),
     plan.cells.at(-1)?.run === false &&
       trans.__('The cell that failed is skipped, so the error may not come back.')
   ];
+  const orderNames: Record<Order, string> = {
+    needed: trans.__('Only what the failing cell needs'),
+    'as-run': trans.__('As the kernel ran it'),
+    'top-to-bottom': trans.__('Top to bottom')
+  };
   return (
     <section>
       <h3>{translated(label, trans)}</h3>
@@ -109,34 +119,20 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
       )}
       <div className="jp-CudaTriage-step">
         <Button
+          // It can take the focus only once it is enabled.
+          key={String(waiting)}
           main
           autoFocus
-          disabled={undecided > 0 || !chosen.length || (keeping.impossible && !unprotected)}
+          disabled={undecided || waiting || !chosen.length || (keeping.impossible && !unprotected)}
           aria-describedby={captionId}
-          onClick={start}
+          onClick={() => void start()}
         >
           {trans.__('Restart and replay')}
         </Button>
         <span id={captionId} className="jp-CudaTriage-caption">
-          {undecided
-            ? trans._n(
-                'Choose Run or Skip for %1 step first.',
-                'Choose Run or Skip for %1 steps first.',
-                undecided
-              )
-            : chosen.some(cell => cell.duration === null)
-              ? trans._n(
-                  'Variables and unsaved weights are lost. %1 step, whose time is not known.',
-                  'Variables and unsaved weights are lost. %1 steps, whose time is not known.',
-                  chosen.length
-                )
-              : trans._n(
-                  'Variables and unsaved weights are lost. %1 step, which took %2.',
-                  'Variables and unsaved weights are lost. %1 steps, which took %2.',
-                  chosen.length,
-                  formatDuration(duration, trans)
-                )}
+          <PlanCost planning={planning} />
         </span>
+        <KeepCheckbox bytes={planning.survey?.bytes} />
         <LinkButton onClick={() => host.showPanel({ focus: true })}>
           {trans.__('Cancel')}
         </LinkButton>
@@ -146,17 +142,18 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
         {trans.__('Order')}
         <select
           value={plan.order}
-          onChange={event => setPlan(planFor(event.target.value as Order))}
+          disabled={waiting}
+          onChange={event => planning.setOrder(event.target.value as Order)}
         >
           {orders.map(order => (
             <option key={order} value={order}>
-              {order === 'as-run' ? trans.__('As the kernel ran it') : trans.__('Top to bottom')}
+              {orderNames[order]}
             </option>
           ))}
         </select>
       </label>
       <ol className="jp-CudaTriage-plan">
-        {plan.cells.map((cell, index) => (
+        {(waiting ? [] : plan.cells).map((cell, index) => (
           <PlannedCellView
             key={index}
             cell={cell}

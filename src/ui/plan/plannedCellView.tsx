@@ -50,6 +50,7 @@ export function PlannedCellView({ cell, missing, choose, change }: Props): React
       ? trans.__('Deleted cell')
       : trans.__('Other code');
   const unchanged = here && located.cell.model.sharedModel.getSource() === cell.source;
+  const shown = cell.part ? cell.code! : cell.source;
   const labels = hazardLabels(trans);
   const skips = cell.shortened === undefined ? cell.run === false : cell.code === cell.shortened;
   const labelOf = ({ kind, done }: Hazard) =>
@@ -70,9 +71,16 @@ export function PlannedCellView({ cell, missing, choose, change }: Props): React
           />
         )}
         <b>{name}</b>
-        <span>{cell.duration !== null && formatDuration(cell.duration, trans)}</span>
+        <span>{cell.duration !== null && !cell.part && formatDuration(cell.duration, trans)}</span>
       </label>
-      <code title={cell.source.slice(0, 2000)}>{headlineOf(cell.source)}</code>
+      <code title={shown.slice(0, 2000)}>{headlineOf(shown)}</code>
+      {cell.part && (
+        <div className="jp-CudaTriage-caption">
+          {cell.part === 'set-up'
+            ? trans.__('Only its set-up calls run.')
+            : trans.__('It runs up to line %1.', shown.trimEnd().split('\n').length)}
+        </div>
+      )}
       {!unchanged && (
         <details>
           <summary>

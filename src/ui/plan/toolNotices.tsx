@@ -18,6 +18,7 @@ export function registryAdvice(trans: TranslationBundle): string {
 export function toolWarnings(
   tools: readonly Tool[],
   windows: boolean | undefined,
+  keepsVariables: boolean,
   trans: TranslationBundle
 ): string[] {
   return [
@@ -25,6 +26,9 @@ export function toolWarnings(
       trans.__(
         'After the fault the kernel usually aborts, and JupyterLab says that it has died. That is this run’s normal ending, and the report is kept.'
       ),
+    keepsVariables &&
+      tools.some(tool => NEED_THE_DEBUGGER.includes(tool)) &&
+      trans.__('If the kernel aborts, the kept variables are lost with it.'),
     windows && tools.some(tool => NEED_THE_DEBUGGER.includes(tool)) && registryAdvice(trans),
     tools.length > 0 &&
       trans.__(

@@ -8,6 +8,7 @@ import type { KernelService } from '../../service/kernelService.js';
 import { Button } from '../common/button.js';
 import { useDocument, useTrans } from '../common/scope.js';
 import { useSignal } from '../common/useSignal.js';
+import { CarryProgressView } from './carryProgressView.js';
 import { StepClock } from './stepClock.js';
 
 /** What is going on while no step is known to be running. */
@@ -15,7 +16,7 @@ function waitingText({ phase, restarts, cell }: Progress, trans: TranslationBund
   if (phase === 'survey') {
     return trans.__('Measuring the files to keep…');
   }
-  if (phase === 'keep' || phase === 'replay') {
+  if (phase === 'keep' || phase === 'replay' || phase === 'rebuild') {
     return trans.__('Keeping copies of your files…');
   }
   if (phase === 'follow' && !restarts && !cell) {
@@ -41,6 +42,20 @@ export function ProgressView({ kernel }: { kernel: KernelService }): React.JSX.E
       {trans.__('There is no connection to the kernel. JupyterLab is trying again.')}
     </p>
   );
+  if (phase === 'save' || phase === 'restore') {
+    return <CarryProgressView kernel={kernel} />;
+  }
+  if (phase === 'rebuild' && cell) {
+    return (
+      <section>
+        <h3 aria-live="polite">{trans.__('Making the lost variables again')}</h3>
+        <code className="jp-CudaTriage-source">{headlineOf(cell.source)}</code>
+        <StepClock startedAt={cell.startedAt} duration={cell.duration} blocking={false} />
+        {offline}
+        {stop}
+      </section>
+    );
+  }
   const replay = cell && kernel.investigation.attempts.at(-1)?.replay;
   if (!cell || !replay) {
     return (

@@ -5,6 +5,7 @@ import type { Variables } from '../../protocol/environment.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { readBack } from '../../service/readBack.js';
 import { restartIn } from '../../steps/restarting.js';
+import { KeepVariables, RestartCost } from '../carry/keepVariables.js';
 import { Button } from '../common/button.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { useDraft } from '../common/useDraft.js';
@@ -97,8 +98,9 @@ export function VariablesView({ kernel }: { kernel: KernelService }): React.JSX.
           {trans.__('Restart with these variables')}
         </Button>
         <span id={captionId} className="jp-CudaTriage-caption">
-          {trans.__('They stay until debug mode is turned off. Python variables are lost.')}
+          {trans.__('They stay until debug mode is turned off.')} <RestartCost />
         </span>
+        <KeepVariables />
       </div>
       <h4>{trans.__('In the kernel now')}</h4>
       <pre className="jp-CudaTriage-quote">

@@ -1,0 +1,62 @@
+// What has made a process's variables, over the restarts that kept them.
+import { carryInto } from './carries.js';
+import { bounded, isComplete, ranIn } from './history.js';
+import {
+  liveIncident,
+  needsRestart,
+  type Carry,
+  type Execution,
+  type Incident,
+  type Investigation
+} from './investigation.js';
+
+/**
+ * The cells whose effects a process has, in order: those that made its kept variables, and its own.
+ * A step of a replay takes the place of the run that it repeats.
+ */
+export function lineageOf(investigation: Investigation, process: string | null): Execution[] {
+  const own = ranIn(investigation, process);
+  const { past = [], steps = [] } = carryInto(investigation, process) ?? {};
+  const lineage = [...past];
+  let repeated = 0;
+  for (const index of steps) {
+    const run = own[repeated];
+    if (!run || run.source.trimEnd() !== past[index]?.source.trimEnd()) {
+      break;
+    }
+    // An earlier step may have run only in part, and then the first run tells more.
+    if (++repeated === steps.length || run.outcome !== 'ok') {
+      lineage[index] = run;
+    }
+  }
+  return [...lineage, ...own.slice(repeated)];
+}
+
+/** All that led to the failure, over restarts that kept the variables. It ends with the failure. */
+export function pathTo(investigation: Investigation, { execution }: Incident): Execution[] {
+  const lineage = lineageOf(investigation, execution.process);
+  return lineage.slice(0, lineage.findIndex(({ id }) => id === execution.id) + 1);
+}
+
+/** Whether no cell that the running process or its forerunners ran is missing from its lineage. */
+export function isWhole(investigation: Investigation): boolean {
+  const { process, missed } = investigation;
+  const inherited = carryInto(investigation, process)?.whole ?? true;
+  return inherited && !missed && isComplete(ranIn(investigation, process));
+}
+
+/** What the next process inherits from the running one. */
+export function bequest(investigation: Investigation): Pick<Carry, 'past' | 'whole'> {
+  const { process, closure } = investigation;
+  const lineage = lineageOf(investigation, process);
+  const dismissed = closure?.broken && closure.process === process ? closure.execution : null;
+  const fault = needsRestart(investigation) ? liveIncident(investigation)!.execution.id : null;
+  const brokenAt = lineage.findIndex(({ id }) => id === dismissed || id === fault);
+  // The next process counts its cells from 1 again.
+  const past = bounded(lineage).map((run): Execution => ({ ...run, count: null }));
+  const broken = new Set(brokenAt < 0 ? [] : lineage.slice(brokenAt).map(({ id }) => id));
+  return {
+    past: past.map(run => (broken.has(run.id) && run.error ? { ...run, spent: true } : run)),
+    whole: isWhole(investigation) && past.length === lineage.length
+  };
+}

@@ -1,0 +1,92 @@
+// What a restart has left to do: the variables that are still lost, and the cells that make them.
+import type { LostVariable, Restored, VariablesSurvey } from '../../protocol/carry.js';
+import { carryInto } from '../carries.js';
+import { ranIn, sameCell } from '../history.js';
+import type { Cell, Execution, Investigation } from '../investigation.js';
+import { isWhole, lineageOf } from '../lineage.js';
+import { rebuildNeeds } from '../needs/rebuildNeeds.js';
+import { statementsOf } from '../statements.js';
+import type { PlannedCell } from './plan.js';
+import { hazardsOf, readNotebook } from './readNotebook.js';
+import { replayCode } from './replayCode.js';
+import { needsChoice } from './hazardKinds.js';
+import { asPastCell, plannedCells } from './shortPlan.js';
+
+export interface Rebuild {
+  cells: PlannedCell[];
+  /** The lost names that they make. */
+  makes: string[];
+}
+
+const boundIn = (source: string) =>
+  statementsOf(source).flatMap(({ binds, deferred }) => (deferred ? [] : binds));
+
+/** Those that the running process lacks. `survey` is from some time after the restore. */
+export function stillLost({ lost }: Restored, { variables }: VariablesSurvey): LostVariable[] {
+  const present = new Set(variables.map(({ name }) => name));
+  return lost.filter(({ name }) => !present.has(name));
+}
+
+/** The cell as it is now, if this was its latest run and it has been edited since. */
+function editOf(
+  run: Execution,
+  lineage: readonly Execution[],
+  open: readonly Cell[]
+): Cell | undefined {
+  const now = open.find(cell => sameCell(cell, run));
+  const isEdited = now && now.source.trim() !== run.source.trim();
+  return isEdited && lineage.findLast(other => sameCell(other, run)) === run ? now : undefined;
+}
+
+/** The cells that were edited after they made a kept variable, which therefore lacks the edit. */
+export function editedSince(
+  investigation: Investigation,
+  { names }: Restored,
+  open: readonly Cell[]
+): Cell[] {
+  const lineage = lineageOf(investigation, investigation.process);
+  const own = new Set(ranIn(investigation, investigation.process));
+  const kept = new Set(names);
+  return lineage
+    .filter(run => !own.has(run) && run.outcome === 'ok')
+    .flatMap(run => {
+      const edit = editOf(run, lineage, open);
+      return edit && boundIn(run.source).some(name => kept.has(name)) ? edit : [];
+    });
+}
+
+/** It runs the cells as they are now, since the user may have mended them before the restart. */
+export function rebuildPlan(
+  investigation: Investigation,
+  lost: readonly string[],
+  survey: VariablesSurvey,
+  open: readonly Cell[]
+): Rebuild {
+  if (!carryInto(investigation, investigation.process) || !isWhole(investigation)) {
+    return { cells: [], makes: [] };
+  }
+  const lineage = lineageOf(investigation, investigation.process);
+  const runs = lineage.map(run => ({ ...run, ...editOf(run, lineage, open) }));
+  const { cells, makes } = rebuildNeeds(runs.map(asPastCell), lost, survey);
+  const actions = readNotebook(runs.map(({ source }) => source));
+  const all = runs.map(({ session, cellId, source, duration }, index): PlannedCell => {
+    const hazards = hazardsOf(actions[index]!);
+    const run = hazards.some(needsChoice) ? null : true;
+    return {
+      session,
+      cellId,
+      source,
+      duration,
+      hazards,
+      run,
+      error: null,
+      code: replayCode(source)
+    };
+  });
+  return { cells: plannedCells(all, cells), makes };
+}
+
+/** A part of a cell runs as code of its own. Its clean end would pass for the whole cell's. */
+export function asRun(cell: PlannedCell): PlannedCell {
+  return cell.part ? { ...cell, cellId: null, source: cell.code!, code: undefined } : cell;
+}

@@ -1,0 +1,72 @@
+// Whether a restart can carry the variables over, and the question if the disk is short.
+import { formatBytes } from '../diagnosis/bytes.js';
+import { lastCount } from '../model/history.js';
+import { carryInto } from '../model/carries.js';
+import { needsRestart } from '../model/investigation.js';
+import type { Mode } from '../model/modes.js';
+import type { KernelState } from '../model/state.js';
+import type { CarryRequest } from '../service/attempt/phase.js';
+import type { DocumentService } from '../service/documentService.js';
+import type { Host } from './host.js';
+
+/** From here on, the size of the variables is shown before they are saved. */
+export const LARGE_BYTES = 100 * 2 ** 20;
+
+/** Whether the kernel is at work on something other than a question of ours. */
+export function isBusy({ kernel, sessionContext }: DocumentService): boolean {
+  const running = kernel?.investigation.history.at(-1)?.outcome === 'running';
+  const status = sessionContext.session?.kernel?.status;
+  return status !== 'idle' && status !== 'dead' && (running || !kernel?.link.isCallingAgent);
+}
+
+/** Whether there is a Python process to ask. One that has not been asked yet probably is one. */
+export function canKeep({ kernel, sessionContext }: DocumentService): boolean {
+  const isDead = sessionContext.session?.kernel?.status === 'dead';
+  return Boolean(kernel) && !isDead && kernel!.status.blocking !== 'not-python';
+}
+
+/** A process that is known to have run no cell and to have been given nothing need not be asked. */
+export function isEmpty({ investigation, status }: KernelState): boolean {
+  const ranNone = status.counted && !investigation.missed && !lastCount(investigation);
+  return ranNone && !carryInto(investigation, investigation.process);
+}
+
+/** A broken GPU cannot be read, and the CPU run must make its values anew. */
+export function carriesGpu({ investigation }: KernelState, modes: readonly Mode[] = []): boolean {
+  const { closure, process } = investigation;
+  const broken = needsRestart(investigation) || (closure?.broken && closure.process === process);
+  return !broken && !modes.some(({ arms }) => arms === 'cpu_run');
+}
+
+/** Undefined where there is nothing to carry. */
+export async function carryRequest(
+  { trans, confirm }: Host,
+  document: DocumentService,
+  modes: readonly Mode[]
+): Promise<CarryRequest | undefined> {
+  const { kernel } = document;
+  if (!kernel || !canKeep(document) || isEmpty(kernel) || !(await kernel.link.isPython())) {
+    return undefined;
+  }
+  return {
+    gpu: carriesGpu(kernel, modes),
+    onNoRoom: ({ needs, free, folder }, mayFit) =>
+      confirm<'fit' | 'without'>({
+        title: trans.__('Not enough room for your variables'),
+        body: [
+          trans.__(
+            'They need %1, and %2 is free in %3.',
+            formatBytes(needs),
+            formatBytes(free),
+            folder
+          ),
+          trans.__('The kernel is as it was. Cancel to make room, or restart and lose variables.')
+        ],
+        choices: [
+          ...(mayFit ? [{ label: trans.__('Leave out the largest'), answer: 'fit' as const }] : []),
+          { label: trans.__('Restart without them'), answer: 'without' }
+        ],
+        cancelByDefault: true
+      })
+  };
+}

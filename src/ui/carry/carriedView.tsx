@@ -1,0 +1,109 @@
+// What the last restart kept, what it did not, and the way to make that again.
+import React, { useEffect, useMemo } from 'react';
+import { lastCount } from '../../model/history.js';
+import { liveIncident, type Carry } from '../../model/investigation.js';
+import { setUpCalls } from '../../model/needs/setUpCalls.js';
+import { editedSince, rebuildPlan, stillLost } from '../../model/plan/rebuildPlan.js';
+import type { Restored } from '../../protocol/carry.js';
+import type { KernelService } from '../../service/kernelService.js';
+import { carriesGpu } from '../../steps/carrying.js';
+import { Fact } from '../common/fact.js';
+import { Fold } from '../common/fold.js';
+import { PlaceLink } from '../common/placeLink.js';
+import { useDocument, useTrans } from '../common/scope.js';
+import { useSignal } from '../common/useSignal.js';
+import { FilesView } from '../incident/filesView.js';
+import { Gaps, LostList, Names } from './lostList.js';
+import { RebuildOffer } from './rebuildOffer.js';
+import { useSurvey } from './useSurvey.js';
+
+interface Props {
+  kernel: KernelService;
+  carry: Carry;
+  restored: Restored;
+  /** It is the latest news, and stands at the top of the panel. Otherwise it is folded. */
+  leads: boolean;
+  /** Hears whether it has the panel's main button. */
+  onOffer: (offered: boolean) => void;
+}
+
+export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props): React.JSX.Element {
+  const [trans, document] = [useTrans(), useDocument()];
+  const { investigation, status } = kernel;
+  useSignal(document.notebook?.modelContentChanged);
+  const survey = useSurvey(restored.lost.length > 0, carriesGpu(kernel), true);
+  const lost = survey ? stillLost(restored, survey) : restored.lost;
+  const open = document.codeCells;
+  const text = JSON.stringify(open.map(({ source }) => source));
+  const mayRebuild = survey && !liveIncident(investigation);
+  const rebuild = useMemo(
+    () =>
+      mayRebuild
+        ? rebuildPlan(
+            investigation,
+            lost.map(({ name }) => name),
+            survey,
+            open
+          )
+        : null,
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- the rest follows from these
+    [mayRebuild, survey, text, lastCount(investigation)]
+  );
+  const offered = Boolean(rebuild?.cells.length);
+  useEffect(() => (onOffer(offered && leads), () => onOffer(false)), [onOffer, offered, leads]);
+  const setUp = useMemo(() => {
+    const since = setUpCalls(
+      investigation.history.flatMap(run => (run.process === carry.into ? run.source : []))
+    );
+    return setUpCalls(carry.past.map(({ source }) => source)).filter(name => !since.includes(name));
+  }, [carry, investigation.history]);
+  const rebuilt = restored.lost.filter(variable => variable.hasWeights && !lost.includes(variable));
+  const edited = editedSince(investigation, restored, open);
+  const title = lost.length
+    ? trans.__('Your variables are back, all but %1', lost.length)
+    : trans.__('Your variables are back');
+  const body = (
+    <>
+      <ul className="jp-CudaTriage-facts">
+        <LostList lost={lost} />
+        <Gaps restored={restored} />
+        {edited.map(cell => (
+          <Fact key={cell.cellId} tone="unsure">
+            {trans.__('Your edit is not in the kept variables until you run')}{' '}
+            <PlaceLink place={{ ...cell, line: null }} brief />.
+          </Fact>
+        ))}
+        {rebuilt.length > 0 && status.rebuiltFiles && (
+          <Fact tone="unsure">
+            {trans.__('Made again, and untrained:')}{' '}
+            <Names names={rebuilt.map(({ name }) => name)} />
+          </Fact>
+        )}
+      </ul>
+      {offered && (
+        <RebuildOffer
+          key={rebuild!.cells.map(({ source }) => source).join()}
+          rebuild={rebuild!}
+          hasWeights={lost.some(
+            ({ name, hasWeights }) => hasWeights && rebuild!.makes.includes(name)
+          )}
+          main={leads}
+        />
+      )}
+      {status.rebuiltFiles && <FilesView report={status.rebuiltFiles} />}
+      {setUp.length > 0 && (
+        <p className="jp-CudaTriage-caption">
+          {trans.__('Set-up calls were not repeated:')} <Names names={setUp} />.
+        </p>
+      )}
+    </>
+  );
+  return leads ? (
+    <section className="jp-CudaTriage-carried">
+      <h4 aria-live="polite">{title}</h4>
+      {body}
+    </section>
+  ) : (
+    <Fold title={title}>{body}</Fold>
+  );
+}

@@ -1,0 +1,76 @@
+// Which plans there are for an incident, and the one that the user is looking at.
+import { useMemo, useState } from 'react';
+import { lastCount } from '../../model/history.js';
+import { isArmed } from '../../model/inForce.js';
+import type { Incident } from '../../model/investigation.js';
+import type { Mode } from '../../model/modes.js';
+import {
+  makePlan,
+  possibleOrders,
+  totalDuration,
+  type Order,
+  type Plan
+} from '../../model/plan/plan.js';
+import { canStartFromKept, shortPlan } from '../../model/plan/shortPlan.js';
+import { attemptsOn, fellShort } from '../../model/tried.js';
+import type { VariablesSurvey } from '../../protocol/carry.js';
+import type { KernelService } from '../../service/kernelService.js';
+import { carriesGpu } from '../../steps/carrying.js';
+import { useKeeps } from '../carry/keepVariables.js';
+import { useSurvey } from '../carry/useSurvey.js';
+import { useDocument } from '../common/scope.js';
+
+export interface Planning {
+  plan: Plan;
+  orders: Order[];
+  setPlan: (plan: Plan) => void;
+  setOrder: (order: Order) => void;
+  /** Whether the variables go over the restart. */
+  keeps: boolean;
+  survey: VariablesSurvey | null | undefined;
+  /** The kernel has yet to say what it can keep, and the plan depends on that. */
+  waiting: boolean;
+  /** How long the steps took that the short plan leaves out. */
+  timeSaved: number;
+  /** The last replay was a short one, and gave no verdict. */
+  afterShort: boolean;
+}
+
+export function usePlan(
+  kernel: KernelService,
+  incident: Incident,
+  modes: readonly Mode[]
+): Planning {
+  const { codeCells } = useDocument();
+  const { investigation } = kernel;
+  const keeps = useKeeps() && investigation.history.at(-1)?.outcome !== 'running';
+  const survey = useSurvey(keeps, carriesGpu(kernel, modes), true);
+  // What the CPU run has made is not what a GPU would have had.
+  const mayBeShort =
+    keeps && !isArmed(kernel, 'cpu_run') && canStartFromKept(investigation, incident);
+  const count = lastCount(investigation);
+  const short = useMemo(
+    () => (mayBeShort && survey ? shortPlan(kernel.investigation, incident, survey) : null),
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- only another cell changes what is needed
+    [kernel, mayBeShort, survey, incident.id, count]
+  );
+  const planIn = (order: Order) =>
+    order === 'needed' ? short! : makePlan(order, investigation, incident, codeCells);
+  const fullOrders = possibleOrders(investigation, incident, codeCells);
+  const [full] = useState(() => planIn(fullOrders[0] ?? 'as-run'));
+  const [chosen, setChosen] = useState<{ plan: Plan; beside: Plan | null }>();
+  const last = attemptsOn(investigation, incident).findLast(({ replay }) => replay)?.replay;
+  const afterShort = Boolean(last && fellShort(last));
+  // A short plan holds only for the variables that it was made for.
+  const holds = chosen && (chosen.plan.order !== 'needed' || chosen.beside === short);
+  const plan = holds ? chosen.plan : short && !afterShort ? short : full;
+  const timeOf = ({ cells }: Plan) => totalDuration(cells.filter(({ run }) => run !== false));
+  const setPlan = (next: Plan) => setChosen({ plan: next, beside: short });
+  return {
+    ...{ plan, setPlan, keeps, survey, afterShort },
+    orders: short ? ['needed', ...fullOrders] : fullOrders,
+    setOrder: order => setPlan(planIn(order)),
+    waiting: mayBeShort && survey === undefined,
+    timeSaved: plan.order === 'needed' ? timeOf(full) - timeOf(plan) : 0
+  };
+}
