@@ -14,3 +14,6 @@ replay: Any = None
 search: Any = None
 # The first exceptions of a broken context, whose frames a search reads.
 faults: list[BaseException] = []
+# What has been carried over restarts: whether this process has `saved`, the `answer` of its
+# restore, and the `imports` that it repeated, which its own history does not show.
+carried: dict[str, Any] = {}

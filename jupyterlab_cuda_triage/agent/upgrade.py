@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import guards, in_force
+from . import in_force
 
 
 def _of_unversioned(former: dict[str, Any]) -> tuple[set[str], dict[str, bool] | None]:
@@ -24,7 +24,11 @@ def take_over(former: dict[str, Any]) -> None:
     in_force.replay = getattr(record, "replay", None)
     in_force.search = getattr(record, "search", None)
     in_force.faults = getattr(record, "faults", [])
+    in_force.carried = getattr(record, "carried", {})
     # The CPU run cannot be undone, so it keeps its old code until the kernel restarts.
     if "guards" in in_force.armed:
+        # Every restart comes through here, so the guards are compiled only where they are on.
+        from . import guards
+
         former["guards"].disarm()
         guards.arm()

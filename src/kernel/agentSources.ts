@@ -1,5 +1,33 @@
 import allocator from '../../jupyterlab_cuda_triage/agent/allocator.py';
 import anomaly from '../../jupyterlab_cuda_triage/agent/anomaly.py';
+import carry from '../../jupyterlab_cuda_triage/agent/carry.py';
+import carry_arrays from '../../jupyterlab_cuda_triage/agent/carry_arrays.py';
+import carry_classes from '../../jupyterlab_cuda_triage/agent/carry_classes.py';
+import carry_environment from '../../jupyterlab_cuda_triage/agent/carry_environment.py';
+import carry_file from '../../jupyterlab_cuda_triage/agent/carry_file.py';
+import carry_folder from '../../jupyterlab_cuda_triage/agent/carry_folder.py';
+import carry_functions from '../../jupyterlab_cuda_triage/agent/carry_functions.py';
+import carry_globals from '../../jupyterlab_cuda_triage/agent/carry_globals.py';
+import carry_guard from '../../jupyterlab_cuda_triage/agent/carry_guard.py';
+import carry_imports from '../../jupyterlab_cuda_triage/agent/carry_imports.py';
+import carry_losses from '../../jupyterlab_cuda_triage/agent/carry_losses.py';
+import carry_measure from '../../jupyterlab_cuda_triage/agent/carry_measure.py';
+import carry_memory from '../../jupyterlab_cuda_triage/agent/carry_memory.py';
+import carry_names from '../../jupyterlab_cuda_triage/agent/carry_names.py';
+import carry_objects from '../../jupyterlab_cuda_triage/agent/carry_objects.py';
+import carry_opcodes from '../../jupyterlab_cuda_triage/agent/carry_opcodes.py';
+import carry_pickler from '../../jupyterlab_cuda_triage/agent/carry_pickler.py';
+import carry_progress from '../../jupyterlab_cuda_triage/agent/carry_progress.py';
+import carry_random from '../../jupyterlab_cuda_triage/agent/carry_random.py';
+import carry_reaper from '../../jupyterlab_cuda_triage/agent/carry_reaper.py';
+import carry_restore from '../../jupyterlab_cuda_triage/agent/carry_restore.py';
+import carry_save from '../../jupyterlab_cuda_triage/agent/carry_save.py';
+import carry_survey from '../../jupyterlab_cuda_triage/agent/carry_survey.py';
+import carry_survey_kinds from '../../jupyterlab_cuda_triage/agent/carry_survey_kinds.py';
+import carry_survey_memory from '../../jupyterlab_cuda_triage/agent/carry_survey_memory.py';
+import carry_survey_walk from '../../jupyterlab_cuda_triage/agent/carry_survey_walk.py';
+import carry_tensors from '../../jupyterlab_cuda_triage/agent/carry_tensors.py';
+import carry_unpickler from '../../jupyterlab_cuda_triage/agent/carry_unpickler.py';
 import cause from '../../jupyterlab_cuda_triage/agent/cause.py';
 import cause_blocks from '../../jupyterlab_cuda_triage/agent/cause_blocks.py';
 import cause_calls from '../../jupyterlab_cuda_triage/agent/cause_calls.py';
@@ -140,6 +168,34 @@ import wheels from '../../jupyterlab_cuda_triage/agent/wheels.py';
 export const SOURCES = {
   allocator,
   anomaly,
+  carry,
+  carry_arrays,
+  carry_classes,
+  carry_environment,
+  carry_file,
+  carry_folder,
+  carry_functions,
+  carry_globals,
+  carry_guard,
+  carry_imports,
+  carry_losses,
+  carry_measure,
+  carry_memory,
+  carry_names,
+  carry_objects,
+  carry_opcodes,
+  carry_pickler,
+  carry_progress,
+  carry_random,
+  carry_reaper,
+  carry_restore,
+  carry_save,
+  carry_survey,
+  carry_survey_kinds,
+  carry_survey_memory,
+  carry_survey_walk,
+  carry_tensors,
+  carry_unpickler,
   cause,
   cause_blocks,
   cause_calls,

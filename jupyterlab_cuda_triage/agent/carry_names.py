@@ -1,0 +1,33 @@
+"""Tells the user's variables from IPython's own."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+from . import hooks
+
+_IPYTHONS = re.compile(r"_{1,3}|_i{1,3}|_i?\d+|_[iod]h|_exit_code|__\w+__")
+
+
+def namespace() -> dict[str, Any]:
+    shell = hooks.ipython()
+    return shell.user_ns if shell else vars(sys.modules["__main__"])
+
+
+def variables() -> dict[str, Any]:
+    hidden = getattr(hooks.ipython(), "user_ns_hidden", {})
+    return {
+        name: value
+        for name, value in list(namespace().items())
+        if type(name) is str
+        and not _IPYTHONS.fullmatch(name)
+        and not (name in hidden and hidden[name] is value)
+    }
+
+
+def cells() -> list[str]:
+    """What this process has run, with its magics turned into Python."""
+    history = getattr(hooks.ipython(), "history_manager", None)
+    return [cell for cell in getattr(history, "input_hist_parsed", []) if cell]
