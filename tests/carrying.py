@@ -1,6 +1,8 @@
 """Saves and restores in real kernels, as the browser does around a restart."""
 
-from agent_calls import call_agent
+import json
+
+from agent_calls import SOURCES, call_agent
 
 
 def order(kernel_id, **choices):
@@ -25,6 +27,34 @@ def carry(kernel, **choices):
     assert save(kernel, **choices) == {"outcome": "saved"}
     kernel.restart()
     return restore(kernel)
+
+
+def interrupted_at(kernel, names, call, /, messages=None, **arguments):
+    """Interrupts when the progress reaches each name. Gives the result, and the progress."""
+    request = json.dumps({"sources": SOURCES, "call": call, "arguments": arguments})
+    code = f"(lambda s: exec({SOURCES['entry']!r}, s) or s['call']({request!r}))({{}})"
+    channel, heard = kernel.send("", silent=True, user_expressions={"reply": code})
+    names, progress, reply, is_idle = list(names), [], None, False
+    while not (reply and is_idle):
+        message = next(heard)
+        content = message["content"]
+        if messages is not None:
+            messages.append(message)
+        if message["msg_type"] == "cuda_triage_progress":
+            progress.append(content)
+            if names[:1] == [content["name"]]:
+                names.pop(0)
+                kernel.server.call("POST", f"api/kernels/{kernel.id}/interrupt")
+        reply = reply or content.get("user_expressions")
+        is_idle = is_idle or content.get("execution_state") == "idle"
+    channel.shutdown()
+    return reply["reply"]["data"]["application/json"]["result"], progress
+
+
+def watched(kernel, call, /, **arguments):
+    """The result, and every message that the kernel sent about the call."""
+    messages = []
+    return interrupted_at(kernel, [], call, messages, **arguments)[0], messages
 
 
 def reasons(restored):

@@ -168,7 +168,7 @@ def _share_index(index: Any, sharers: Any) -> None:
 
 
 def reduce_index(index: Any, _: Pickler) -> Any:
-    return (*index.__reduce__()[:2], getattr(index, "_references", None), None, None, _share_index)
+    return (*index.__reduce__()[:2], vars(index).get("_references"), None, None, _share_index)
 
 
 RULES = {

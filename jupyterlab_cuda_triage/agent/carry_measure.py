@@ -35,11 +35,12 @@ class Variable:
         return {"name": self.name, "type": kind, "hasWeights": self.has_weights}
 
 
-def estimate(variables: list[Variable]) -> int:
-    """Shared arrays count once. Shared Python objects count for each variable."""
+def estimate(variables: list[Variable], least: bool = False) -> int:
+    """Shared arrays count once. With `least`, Python objects are taken to be all shared too."""
     regions = set().union(*(variable.regions for variable in variables))
     pickled = {id(variable.saved): variable.pickled_bytes for variable in variables}
-    return sum(pickled.values()) + sum(size for _, _, size in regions)
+    objects = max(pickled.values(), default=0) if least else sum(pickled.values())
+    return objects + sum(size for _, _, size in regions)
 
 
 class Scales:

@@ -16,6 +16,8 @@ LONGEST_SECONDS = 36 * 3600
 _GRACE_SECONDS = 3
 # A remote launcher may make a connection file for each process, so its absence says little.
 _REMOTE_GRACE_SECONDS = 6 * 3600
+# A server that gives up on a kernel which will not start leaves its connection file behind.
+_UNSTARTED_SECONDS = 10
 # The file that names the kernel's next process, once that has been seen.
 _HEIR = "heir"
 
@@ -51,19 +53,22 @@ def _is_alive(pid: int) -> bool:
     return _status(pid)[:1] != ["Z"]
 
 
-def _find_heir(connection: str) -> str | None:
-    """On Linux, the kernel's next process. Its threads tell it from a launcher or a worker."""
-    since, found = int(_status("self")[19]), []
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        if f"\0-f\0{connection}\0" in _read(f"/proc/{pid}/cmdline"):
-            with contextlib.suppress(OSError, IndexError):
-                names = [
-                    _read(f"/proc/{pid}/task/{t}/comm") for t in os.listdir(f"/proc/{pid}/task")
-                ]
-                started = int(_status(pid)[19])
-                if started > since and any(name.startswith("ZMQ") for name in names):
-                    found.append((started, pid))
-    return min(found)[1] if found else None
+def _is_under(pid: str, ancestor: str) -> bool:
+    while pid != ancestor and (status := _status(pid)):
+        pid = status[1]
+    return pid == ancestor
+
+
+def _is_kernels(pid: str, connection: str) -> bool:
+    return os.path.basename(connection) in _read(f"/proc/{pid}/cmdline")
+
+
+def _has_sockets(pid: str) -> bool:
+    """ZeroMQ's threads tell a kernel that has started from its launcher, and from a fork of it."""
+    with contextlib.suppress(OSError):
+        threads = os.listdir(f"/proc/{pid}/task")
+        return any(_read(f"/proc/{pid}/task/{each}/comm").startswith("ZMQ") for each in threads)
+    return False
 
 
 def is_passed_over(folder: str) -> bool:
@@ -72,35 +77,48 @@ def is_passed_over(folder: str) -> bool:
     return heir.isdigit() and not _is_alive(int(heir))
 
 
-def _note_heir(folder: str, connection: str) -> None:
+def _is_starting(folder: str, connection: str) -> bool:
+    """On Linux, whether a next process or its launcher exists. The first to start is noted."""
     path = os.path.join(folder, _HEIR)
-    with contextlib.suppress(OSError, IndexError):
-        if not os.path.exists(path) and (heir := _find_heir(connection)):
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)
-            with open(descriptor, "w") as file:
-                file.write(heir)
+    if os.path.exists(path):
+        return True
+    others = (pid for pid in os.listdir("/proc") if pid.isdigit() and int(pid) != os.getpid())
+    found = [pid for pid in others if _is_kernels(pid, connection)]
+    for pid in found:
+        # A console that attaches to the kernel names the file too, after another option.
+        if f"\0-f\0{connection}\0" in _read(f"/proc/{pid}/cmdline") and _has_sockets(pid):
+            with contextlib.suppress(OSError):
+                with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+                    file.write(pid)
+                break
+    return bool(found)
 
 
 def main(program: str, kernel: str, connection: str, saver: str, server: str) -> None:
     is_local = os.path.basename(connection) == f"kernel-{kernel}.json"
     is_local = is_local and os.path.exists(connection)
-    watches_server = is_local and server.isdigit() and _is_alive(int(server))
+    sees_processes = is_local and _is_under(saver, server) and _is_kernels(saver, connection)
+    # The server's process id means nothing on another machine, or in a container.
+    sees_server = sees_processes or (is_local and sys.platform == "darwin" and server.isdigit())
+    sees_server = sees_server and _is_alive(int(server))
     if hasattr(os, "fork") and os.fork():
         os._exit(0)
     folder, grace = os.path.dirname(program), _GRACE_SECONDS if is_local else _REMOTE_GRACE_SECONDS
-    began = expected_at = time.monotonic()
+    began = known_at = starting_at = time.monotonic()
     while os.path.exists(program):
         now = time.monotonic()
         is_over = now - began > LONGEST_SECONDS
         if _is_alive(int(saver)):
-            expected_at = now
+            known_at = starting_at = now
         else:
             # The server keeps the connection file over a restart, and deletes it at a shutdown.
-            if os.path.exists(connection) and (not watches_server or _is_alive(int(server))):
-                expected_at = now
-                _note_heir(folder, connection)
-            is_whole = os.path.exists(os.path.join(folder, "variables"))
-            is_over |= not is_whole or now - expected_at > grace or is_passed_over(folder)
+            if os.path.exists(connection) and (not sees_server or _is_alive(int(server))):
+                known_at = now
+            # A large process can take long to be cleared away, and the server waits for that.
+            if not sees_processes or _status(saver) or _is_starting(folder, connection):
+                starting_at = now
+            is_over |= now - known_at > grace or now - starting_at > _UNSTARTED_SECONDS
+            is_over |= is_passed_over(folder) or not os.path.exists(f"{folder}/variables")
         if is_over and os.path.exists(program):
             shutil.rmtree(folder, ignore_errors=True)
             return

@@ -77,12 +77,12 @@ class _Save:
         return needs
 
     def _drop_largest(self, free: int) -> bool:
-        """At least one. False if there was none left."""
+        """One, and then those that surely cannot stay. False if there was none left."""
         largest_last = sorted(self._kept(), key=Variable.size)
         had_any = bool(largest_last)
         while largest_last:
             largest_last.pop().lose({"reason": "no-room", "detail": ""}, self._order["gpu"])
-            if estimate(largest_last) + _MARGIN <= free:
+            if estimate(largest_last, least=True) + _MARGIN <= free:
                 break
         return had_any
 
@@ -131,9 +131,10 @@ class _Save:
         free = shutil.disk_usage(self._folder).free
         needs = self._needs(free)
         while True:
-            if needs > free and not (self._order["fit"] and self._drop_largest(free)):
-                return _no_room(needs, free, self._folder)
-            needs = 0
+            while needs > free:
+                if not (self._order["fit"] and self._drop_largest(free)):
+                    return _no_room(needs, free, self._folder)
+                needs = self._needs(free)
             try:
                 with carry_file.create(self._partial) as file:
                     is_whole = self._write(file)

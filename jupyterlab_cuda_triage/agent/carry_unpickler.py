@@ -38,15 +38,8 @@ def _set_state(value: Any, state: Any, setter: Any, items: Any, pairs: Any) -> N
             setattr(value, name, item)
 
 
-def _failure_near(value: Any, depth: int = 3) -> Failure | None:
-    """Spares most code from being called with a Failure. The walk afterwards is the exact test."""
-    if type(value) is Failure:
-        return value
-    if depth and type(value) in (tuple, list, dict) and len(value) <= 64:
-        for part in value.values() if type(value) is dict else value:
-            if failure := _failure_near(part, depth - 1):
-                return failure
-    return None
+def _contents(container: Any) -> Any:
+    return [*container, *container.values()] if type(container) is dict else container
 
 
 class Load:
@@ -60,13 +53,29 @@ class Load:
         self._made: list[Any] = []
         self._parts: dict[int, list[Any]] = {}
         self._clean = {id(carry_names.namespace())}
+        self._unfilled: dict[int, Failure] = {}
+        self._passed: dict[int, Any] = dict.fromkeys(self._clean)
         self._pieces: list[Piece] = []
+
+    def _failure_among(self, *given: Any) -> Failure | None:
+        """Spares code from being called with a Failure. Only `marks` sees one come in a cycle."""
+        waiting, seen = list(given), {}
+        while waiting:
+            value = waiting.pop()
+            kind = type(value)
+            if kind is Failure or id(value) in self._unfilled:
+                return self._unfilled.get(id(value), value)  # type: ignore[no-any-return]
+            if kind in _CONTAINERS and id(value) not in seen and id(value) not in self._passed:
+                seen[id(value)] = value
+                waiting += _contents(value)
+        self._passed.update(seen)
+        return None
 
     def _step(self, call: Any, *arguments: Any) -> Any:
         self._steps += 1
         result = None
         if self._failed:
-            result = self._failed.get(self._steps) or _failure_near((call, *arguments))
+            result = self._failed.get(self._steps) or self._failure_among(call, *arguments)
         if result is None:
             result = self._guard.attempt(call, *arguments)
         if type(result) is Failure:
@@ -88,7 +97,10 @@ class Load:
         return value
 
     def _fill(self, value: Any, filling: Any) -> None:
-        self._made += (value, (filling, self._step(_set_state, value, *filling)))
+        failure = self._step(_set_state, value, *filling)
+        self._made += (value, (filling, failure))
+        if failure:
+            self._unfilled[id(value)] = failure
 
     def _insert(self, container: Any, call: Any, parts: Any) -> Any:
         result = self._guard.attempt(call, parts)
@@ -133,7 +145,7 @@ class Load:
             elif kind is Piece:
                 moved |= value.moved_to_cpu
             elif kind in _CONTAINERS:
-                waiting += [*value, *value.values()] if kind is dict else value
+                waiting += _contents(value)
         if not failures and not moved:
             self._clean |= seen
         return min(failures, key=lambda failure: failure.order, default=None), moved
