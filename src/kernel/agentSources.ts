@@ -129,6 +129,7 @@ import past_cells from '../../jupyterlab_cuda_triage/agent/past_cells.py';
 import probe_runs from '../../jupyterlab_cuda_triage/agent/probe_runs.py';
 import records from '../../jupyterlab_cuda_triage/agent/records.py';
 import replay from '../../jupyterlab_cuda_triage/agent/replay.py';
+import replay_kept from '../../jupyterlab_cuda_triage/agent/replay_kept.py';
 import replay_record from '../../jupyterlab_cuda_triage/agent/replay_record.py';
 import replay_run from '../../jupyterlab_cuda_triage/agent/replay_run.py';
 import scene from '../../jupyterlab_cuda_triage/agent/scene.py';
@@ -297,6 +298,7 @@ export const SOURCES = {
   probe_runs,
   records,
   replay,
+  replay_kept,
   replay_record,
   replay_run,
   scene,
