@@ -7,19 +7,14 @@ import sys
 import time
 from typing import Any
 
-from . import hooks
+from . import carry_names
 from .carry_survey_kinds import forget_classes, kind_of, traits_of
 from .carry_survey_memory import Block, Tally
 from .carry_survey_walk import Walk
-from .holders import user_variables
 
 SECONDS = 0.2
 # How many blocks that start before a view are tried, to find those that it overlaps.
 MAX_OVERLAPS = 8
-
-
-def _is_users(name: str) -> bool:
-    return name.isidentifier() and not (name.startswith("__") and name.endswith("__"))
 
 
 def _walk_all(walks: list[Walk]) -> None:
@@ -122,10 +117,8 @@ def _survey(variables: dict[str, Any], barred: set[int], gpu: bool) -> dict[str,
 
 def read(gpu: bool) -> dict[str, Any]:
     """`gpu` is whether values on the GPU can still be read, and so saved."""
-    shell = hooks.ipython()
-    variables = {name: value for name, value in user_variables(shell) if _is_users(name)}
-    barred = {id(shell.user_ns), id(vars(sys.modules["builtins"])), id(sys.modules)}
+    barred = {id(carry_names.namespace()), id(vars(sys.modules["builtins"])), id(sys.modules)}
     try:
-        return _survey(variables, barred, gpu)
+        return _survey(carry_names.variables(), barred, gpu)
     finally:
         forget_classes()

@@ -23,7 +23,8 @@ _UNSAVABLE = """
     _thread._local threading.Thread subprocess.Popen _asyncio.Future sqlite3.Connection
     sqlite3.Cursor multiprocessing.Pool multiprocessing.BaseProcess _multiprocessing.SemLock
     concurrent.Executor ipywidgets.Widget h5py.HLObject torch._BaseDataLoaderIter
-    torch._CudaStreamBase torch._CudaEventBase torch._CUDAGraph wandb.Run
+    torch._CudaStreamBase torch._CudaEventBase torch._CUDAGraph wandb.Run tqdm.tqdm
+    tempfile.TemporaryDirectory tempfile._TemporaryFileWrapper comm.BaseComm filelock.BaseFileLock
 """
 # Saved as a name or a path. What they lead to is the whole process, or a file on disk.
 _BY_REFERENCE = """
@@ -31,7 +32,8 @@ _BY_REFERENCE = """
     IPython.InteractiveShell
 """
 _SAVED_WITH_CARE = "torch.DataLoader"
-_WEIGHTS = "torch.Module torch.Optimizer"
+# Not every module: a loss function and an image transform are modules too.
+_WEIGHTS = "torch.Parameter torch.Optimizer"
 _OTHER_GPU_ARRAYS = "cupy.ndarray cudf.Frame numba.DeviceNDArrayBase"
 _LAYOUTS = {
     "torch.Tensor": "tensor",

@@ -1,0 +1,187 @@
+// Gets at names, attributes and items, and stores into them.
+import type { Expression } from '../../source/tree.js';
+import { dotted, literalOf, passing, type Context } from './context.js';
+import { setUpOfStore } from './libraryState.js';
+import {
+  ANYWHERE,
+  containerOf,
+  gather,
+  holdsWeights,
+  imported,
+  lookUp,
+  partsOf,
+  Thing,
+  union,
+  type Frame,
+  type Things
+} from './things.js';
+import { CONSTANT_ATTRIBUTE, IMPLICIT, MODEL_NAME, MUTATES } from './vocabulary.js';
+
+const PROPERTY = /property$|\.setter$/;
+/** These belong to the model, and never lead to the data that a trainer holds. */
+const OF_TRAINING = /model|optim|sched|param|config|^(?:args|state|callback\w*)$/;
+
+function frameWith(name: string, frame: Frame | null): Frame | null {
+  while (frame && !frame.names.has(name)) {
+    frame = frame.outer;
+  }
+  return frame;
+}
+
+export function load(name: string, { frame, statement, ledger }: Context): Things {
+  const local = frameWith(name, frame)?.names.get(name);
+  const isGlobal = !local && (!frame || statement.reads.includes(name));
+  const things = isGlobal ? ledger.read(name) : (local?.things ?? []);
+  ledger.write(things.filter(({ state }) => state));
+  return things;
+}
+
+export function bindLocal(frame: Frame, name: string, things: Things, context: Context): void {
+  frame.cells.hold(things);
+  context.ledger.set(frame.names, name, { things, binders: [], since: -1 });
+}
+
+export function bindName(name: string, things: Things, context: Context): void {
+  const { frame, statement, ledger } = context;
+  const [only, other] = things;
+  if (only?.shape === 'object' && only.inner !== only && !other && MODEL_NAME.test(name)) {
+    only.role = 'module';
+  }
+  const outer = frame?.nonlocals.has(name) && frameWith(name, frame.outer);
+  if (statement.binds.includes(name)) {
+    ledger.bind(name, things, statement);
+  } else if (outer) {
+    ledger.write([outer.cells]);
+    bindLocal(outer, name, union(outer.names.get(name)!.things, things), context);
+  } else if (frame) {
+    bindLocal(frame, name, things, context);
+  }
+}
+
+/** A method as its object gives it. */
+export function boundTo(self: Thing, member: Thing): Thing {
+  if (!member.code || member.decorators.includes('staticmethod')) {
+    return member;
+  }
+  const ofClass = member.decorators.includes('classmethod');
+  if (self.shape === 'class' && !ofClass) {
+    return member;
+  }
+  const bound = { name: '', self: ofClass && self.shape !== 'class' ? self.classes : [self] };
+  return Object.assign(new Thing('function').hold([self, member]), { code: member.code, bound });
+}
+
+/** What the notebook's own code has put under that name, on the object or on its class. */
+export function ownAttribute(thing: Thing, name: string, context: Context): Things {
+  const members = lookUp(thing.shape === 'class' ? [thing] : thing.classes, name);
+  const found = gather(members, member =>
+    member.decorators.some(decorator => PROPERTY.test(decorator))
+      ? context.invoke(member, passing([thing]))
+      : [boundTo(thing, member)]
+  );
+  return thing.shape === 'class' ? found : union(thing.field(name), found);
+}
+
+function attributeOfOne(thing: Thing, name: string, context: Context): Things {
+  if (thing.shape === 'imported') {
+    return [imported(`${thing.origin}.${name}`)];
+  }
+  if (name === '__dict__' || name === '__class__') {
+    return name === '__dict__' ? [thing] : thing.classes;
+  }
+  const own = ownAttribute(thing, name, context);
+  if (own.length || CONSTANT_ATTRIBUTE.test(name)) {
+    return union(own, thing.shape === 'instance' ? thing.field(ANYWHERE) : []);
+  }
+  if (MUTATES.test(name) && thing.shape !== 'instance') {
+    return [Object.assign(new Thing('function').hold([thing]), { bound: { name, self: [thing] } })];
+  }
+  if (thing.shape !== 'object') {
+    return [thing.inner, ...(thing.shape === 'array' ? [] : thing.field(ANYWHERE))];
+  }
+  // A library's object may keep an argument under a name like that of its keyword.
+  const keys = [...thing.fields.keys()].filter(key => name.includes(key) || key.includes(name));
+  const held = gather(keys, key => thing.field(key));
+  return union(
+    [thing, thing.inner],
+    OF_TRAINING.test(name) ? held.filter(each => holdsWeights([each])) : held
+  );
+}
+
+export function attributeOf(things: Things, name: string, context: Context): Things {
+  return gather(things, thing => attributeOfOne(thing, name, context));
+}
+
+/** What a loop over them, or an index into them, gives. */
+export function itemsOf(things: Things, context: Context, key = ANYWHERE): Things {
+  return gather(things, thing => {
+    const isPlain = thing.shape === 'array' || thing.shape === 'container';
+    const given = isPlain ? [] : context.setOff([thing], IMPLICIT);
+    // A loader copies its rows into each batch.
+    const copies = /DataLoader$/.test(thing.origin);
+    return copies ? [new Thing('object')] : union(partsOf([thing], key), given);
+  });
+}
+
+/** Only a string counts, since the items of a list move. */
+export function keyOf(key: Expression): string {
+  const text = literalOf(key) ?? ANYWHERE;
+  return /^(?:\d|True$|False$)/.test(text) ? ANYWHERE : text;
+}
+
+export function storeInto(owners: Things, key: string, things: Things, context: Context): void {
+  context.ledger.write(owners);
+  for (const owner of owners) {
+    if (owner.shape !== 'array' && owner.shape !== 'imported') {
+      owner.hold(things, key);
+    }
+  }
+}
+
+function storeMember(
+  target: Extract<Expression, { type: 'attribute' | 'item' }>,
+  things: Things,
+  context: Context
+): void {
+  const owners = context.evaluate(target.of);
+  const isItem = target.type === 'item';
+  const index = isItem ? context.evaluate(target.key) : [];
+  for (const owner of owners) {
+    const kind =
+      owner.shape === 'imported' && setUpOfStore(owner.origin + (isItem ? '' : `.${target.name}`));
+    if (kind) {
+      context.ledger.unit.setUp.push({
+        kind,
+        name: dotted(isItem ? target.of : target) || owner.origin
+      });
+    }
+    for (const setter of lookUp(owner.classes, isItem ? '__setitem__' : target.name)) {
+      if (isItem || setter.decorators.some(decorator => PROPERTY.test(decorator))) {
+        context.invoke(setter, isItem ? passing([owner], index, things) : passing([owner], things));
+      }
+    }
+  }
+  const isSlice = isItem && target.key.type === 'operation' && target.key.operator === ':';
+  const key = isItem ? keyOf(target.key) : target.name;
+  storeInto(owners, key, isSlice ? partsOf(things) : things, context);
+}
+
+export function assign(target: Expression, things: Things, context: Context): void {
+  if (target.type === 'name') {
+    bindName(target.name, things, context);
+  } else if (target.type === 'attribute' || target.type === 'item') {
+    storeMember(target, things, context);
+  } else if (target.type === 'spread') {
+    assign(target.of, [containerOf(things)], context);
+  } else if (target.type === 'display') {
+    const byPlace = (thing: Thing) => thing.places?.length === target.items.length;
+    const anyPart = itemsOf(
+      things.filter(thing => !byPlace(thing)),
+      context
+    );
+    target.items.forEach((item, at) => {
+      const exact = gather(things.filter(byPlace), ({ places }) => places![at]!);
+      assign(item, union(exact, anyPart), context);
+    });
+  }
+}

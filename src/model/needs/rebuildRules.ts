@@ -1,0 +1,130 @@
+// Which units may run to make a lost variable again, and what each of them needs.
+import { GENERATORS } from './libraryState.js';
+import type { Past } from './past.js';
+import type { Policy } from './selection.js';
+import { holdsWeights, type Thing } from './things.js';
+import type { Read, Unit } from './units.js';
+import { BUILT_IN } from './vocabulary.js';
+
+/** The restore has brought these back, or they are the user's to repeat. */
+const NOT_REPEATED = /^(?:folder|environment|login|tracked-run)$/;
+
+const isTraining = ({ trains, evaluates, loops }: Unit) => trains || (evaluates && loops);
+const isLoop = ({ branches }: Unit) => /^(?:for|while)\b/.test(branches[0]!.statement.text);
+
+export class RebuildRules implements Policy {
+  /** The units of each cell that come before any training. */
+  readonly starts: Unit[][];
+  private readonly possible = new Set<Unit>();
+  /** The models that are there already. Nothing may change them, or take their place. */
+  private readonly keptModels: Set<Thing>;
+  private readonly holdsWeights = new Map<Thing, boolean>();
+
+  constructor(private readonly past: Past) {
+    const kept = [...past.facts.keys()].flatMap(name => past.finalRead(name).reach);
+    this.keptModels = new Set(kept.flatMap(thing => (thing.role ? [thing, thing.inner] : [])));
+    this.starts = past.unitsByCell.map((units, cell) => {
+      const { finished, repeatable } = past.cells[cell]!;
+      // A loop in a cell that did not finish may be the training, or what failed.
+      const cut = units.findIndex(unit => isTraining(unit) || (!finished && isLoop(unit)));
+      const mayStart = repeatable || !finished || cut >= 0;
+      return mayStart ? units.slice(0, cut < 0 ? undefined : cut) : [];
+    });
+    for (const unit of this.starts.flat()) {
+      if (this.isAllowed(unit) && unit.reads.every(read => this.canSupply(read, unit.at))) {
+        this.possible.add(unit);
+      }
+    }
+  }
+
+  canRun(unit: Unit): boolean {
+    return this.possible.has(unit);
+  }
+
+  serves(read: Read, { at }: Pick<Unit, 'at'>): boolean {
+    if (GENERATORS.includes(read.name)) {
+      return true;
+    }
+    if (!this.past.facts.has(read.name)) {
+      return false;
+    }
+    // A new optimiser or trainer has to hold the model that was kept, not a copy of it.
+    const isKeptModel =
+      read.things.some(thing => this.keptModels.has(thing)) &&
+      this.past.finalRead(read.name).things.some(thing => read.things.includes(thing));
+    return isKeptModel || this.past.isCurrent(read, at, writer => !isTraining(writer));
+  }
+
+  makersOf(read: Read, { at }: Pick<Unit, 'at'>): Unit[] {
+    const { required, optional } = this.sourcesOf(read, at);
+    return [...required, ...optional].filter(unit => this.canRun(unit));
+  }
+
+  runsWith(unit: Unit): Unit[] {
+    return [unit];
+  }
+
+  canSupply(read: Read, at: number): boolean {
+    if (this.serves(read, { at })) {
+      return true;
+    }
+    const { required, binders } = this.sourcesOf(read, at);
+    const isBound = binders.length > 0 || BUILT_IN.test(read.name);
+    return isBound && required.every(unit => this.canRun(unit));
+  }
+
+  /** The units that bind the name, looking past any that only hand a model on. */
+  bindersOf(read: Read, at: number): Unit[] {
+    const { past } = this;
+    const binders = past.bindersOf(read, at).sort((a, b) => a.at - b.at);
+    // Of several tries at a cell that failed or is not repeated, the last one says what was meant.
+    const last = binders.findLastIndex(
+      ({ binds, branches }) => binds.has(read.name) && branches[0]!.form.type !== 'block'
+    );
+    return binders.slice(Math.max(last, 0)).flatMap(unit => {
+      // As in `model = train(model)`.
+      const own = unit.reads.find(({ name }) => name === read.name);
+      const handsOn = own && !this.canRun(unit) && holdsWeights(own.things);
+      return handsOn ? this.bindersOf(own, unit.at) : unit;
+    });
+  }
+
+  private sourcesOf(read: Read, at: number): Record<'binders' | 'required' | 'optional', Unit[]> {
+    const binders = this.bindersOf(read, at);
+    const [required, optional] = [new Set(binders), new Set<Unit>()];
+    const first = binders[0];
+    const reach = [...read.reach, ...this.beforeTraining(read)];
+    this.past.eachChange({ ...read, reach, since: first?.at ?? -1 }, at, (writer, thing) => {
+      const isWhole =
+        this.starts[writer.cell]!.length === this.past.unitsByCell[writer.cell]!.length;
+      if (!writer.writes.has(thing)) {
+        // `model.train()` before a loop is no set-up.
+        return void (isWhole && optional.add(writer));
+      }
+      (isTraining(writer) || this.isOfModel(thing, read) ? optional : required).add(writer);
+    });
+    return { binders, required: [...required], optional: [...optional] };
+  }
+
+  /** Where training gave the name another object, what the name held before that. */
+  private beforeTraining(read: Read): readonly Thing[] {
+    const trainer = read.binders.map(at => this.past.units[at]!).find(unit => !this.canRun(unit));
+    return trainer?.reads.find(({ name }) => name === read.name)?.reach ?? [];
+  }
+
+  private isOfModel(thing: Thing, { reach }: Read): boolean {
+    const owner = reach.find(({ inner }) => inner === thing) ?? thing;
+    const holds = this.holdsWeights.get(owner) ?? holdsWeights([owner]);
+    this.holdsWeights.set(owner, holds);
+    return holds;
+  }
+
+  private isAllowed(unit: Unit): boolean {
+    return (
+      !unit.evaluates &&
+      !unit.readsAll &&
+      !unit.setUp.some(({ kind }) => NOT_REPEATED.test(kind)) &&
+      ![...unit.writes].some(thing => this.keptModels.has(thing))
+    );
+  }
+}
