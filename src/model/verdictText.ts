@@ -1,7 +1,7 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Certainty } from '../protocol/replay.js';
 import type { Attempt, Replay } from './investigation.js';
-import { fellShort } from './tried.js';
+import { fellShort } from './pastReplays.js';
 import { hasLine } from './verdict.js';
 
 function obstacleText(own: Certainty | undefined, trans: TranslationBundle): string {

@@ -1,5 +1,4 @@
 // What the server and the kernel are asked with no click. A probe never throws.
-import { abortable } from '../kernel/abortable.js';
 import { phraseOf, ProcessEnded } from '../kernel/problems.js';
 import { codeIn } from '../model/carries.js';
 import { SIGKILL } from '../model/death.js';
@@ -53,21 +52,5 @@ export function examineDeath(
       ? exit !== SIGKILL || investigation.attempts.at(-1)?.before?.death?.exit === SIGKILL
       : (await import('../model/gpuUse.js')).ranGpuCode(codeIn(investigation, execution.process));
     kernel.dispatch({ type: 'death-examined', execution, exit, gpuInvolved });
-  });
-}
-
-/** Reads what the tools of a replay have logged up to the end of this execution. */
-export function probeLog(
-  kernel: KernelService,
-  execution: Execution,
-  signal: AbortSignal
-): Promise<boolean> {
-  return probe(kernel, 'log', async () => {
-    const log = await kernel.callServer('GET log', null, signal);
-    if (log) {
-      const { readLog } = await abortable(signal, () => import('../model/kernelLog.js'));
-      const reading = readLog(log, execution, codeIn(kernel.investigation, execution.process));
-      kernel.dispatch({ type: 'log-read', execution, reading });
-    }
   });
 }

@@ -3,7 +3,7 @@ import { debugMode } from '../model/inForce.js';
 import { unfinishedReplay } from '../model/investigation.js';
 import { endWithItsCell, openedHere } from './deletedCell.js';
 import type { KernelService } from './kernelService.js';
-import { assignFallback } from './launch.js';
+import { assignFallback } from './fallback.js';
 import { examineDeath, probe, probeLaunch } from './probes.js';
 import { readBack, readBackAfter } from './readBack.js';
 import { keepSnapshots } from './snapshots.js';

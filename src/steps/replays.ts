@@ -2,7 +2,7 @@
 import { translatable } from '../diagnosis/phrase.js';
 import { isInBackward, looksLikeReset } from '../model/clues.js';
 import { needsServer, type Mode } from '../model/modes.js';
-import { wasReplayedWith } from '../model/tried.js';
+import { wasReplayedWith } from '../model/pastReplays.js';
 import { BLOCKING } from '../protocol/environment.js';
 import type { LaunchState } from '../protocol/routes.js';
 import { isOwn, type Situation } from './situation.js';

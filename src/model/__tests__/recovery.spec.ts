@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { layoutOf } from '../layout.js';
 import { recoveryOf, type PastRun } from '../pastRuns.js';
 import { readBrief } from '../replayBrief.js';
-import { endedInUnsureStep } from '../tried.js';
+import { endedInUnsureStep } from '../pastReplays.js';
 import { ASSERT, ASSERTION, Story } from './story.js';
 
 const MEMORY = 'CUDA out of memory. Tried to allocate 2.00 GiB';

@@ -5,7 +5,7 @@ import { carryInto, pendingCarry } from '../../model/carries.js';
 import { lineageOf } from '../../model/lineage.js';
 import { hasGaps, makePlan } from '../../model/plan/plan.js';
 import { canStartFromKept } from '../../model/plan/shortPlan.js';
-import { wasReplayedWith } from '../../model/tried.js';
+import { wasReplayedWith } from '../../model/pastReplays.js';
 import type { AttemptRequest, CarryRequest } from '../attempt/phase.js';
 import { resumeAttempt, runAttempt, stopAttempt } from '../attempt/runAttempt.js';
 import { restartWithoutVariables, skipVariable } from '../attempt/savePhase.js';

@@ -1,7 +1,8 @@
 import { abortable } from '../../kernel/abortable.js';
 import { endingOf } from '../../model/replayEnding.js';
 import type { Ending } from '../../model/verdict.js';
-import { examineDeath, probeLog } from '../probes.js';
+import { probeLog } from './probeLog.js';
+import { examineDeath } from '../probes.js';
 import { snapshotTaken } from '../snapshots.js';
 import type { Phase, ReplayContext } from './phase.js';
 

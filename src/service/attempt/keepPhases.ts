@@ -10,7 +10,7 @@ import { layoutOf } from '../../model/layout.js';
 import { pathTo } from '../../model/lineage.js';
 import type { ReplayBrief } from '../../model/replayBrief.js';
 import { storedForm } from '../../model/storedForm.js';
-import { firstRunBegan } from '../../model/tried.js';
+import { firstRunBegan } from '../../model/pastReplays.js';
 import type { AttemptContext, Phase } from './phase.js';
 
 /** The process that is about to end knows where its trainers write. */

@@ -2,7 +2,7 @@
 import { abortable } from '../../kernel/abortable.js';
 import { ConnectionLost, ProcessEnded } from '../../kernel/problems.js';
 import { endingAt, type ReplayedCell } from '../../model/replayEnding.js';
-import { probeLog } from '../probes.js';
+import { probeLog } from './probeLog.js';
 import type { AttemptContext, Phase } from './phase.js';
 import { runCell } from './runCell.js';
 

@@ -6,7 +6,7 @@ import { carryInto, pendingCarry } from '../../model/carries.js';
 import { unfinishedReplay, type Carry } from '../../model/investigation.js';
 import type { RestoreResult } from '../../protocol/carry.js';
 import type { KernelService } from '../kernelService.js';
-import { assignFallback } from '../launch.js';
+import { assignFallback } from '../fallback.js';
 import type { Phase, ReplayContext } from './phase.js';
 
 const NAMES_SHOWN = 5;

@@ -1,6 +1,7 @@
 import React from 'react';
 import { stateOf } from '../../model/blocking.js';
 import { brokeKernel } from '../../model/brokeKernel.js';
+import { carryInto } from '../../model/carries.js';
 import { ranCleanSince } from '../../model/history.js';
 import { isArmed } from '../../model/inForce.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
@@ -59,7 +60,10 @@ function KernelFact({ incident, unsearched }: Props): React.JSX.Element {
     return (
       <Fact tone="good">
         {trans.__('The kernel has restarted since.')}{' '}
-        {ready && trans.__('Run the cells again, and the error will stop at its real line.')}
+        {ready &&
+          (carryInto(kernel.investigation, kernel.investigation.process)?.past.length
+            ? trans.__('When the cell runs again, the error will stop at its real line.')
+            : trans.__('Run the cells again, and the error will stop at its real line.'))}
       </Fact>
     );
   }

@@ -3,7 +3,7 @@ import { isInBackward, looksLikeReset } from '../../model/clues.js';
 import type { Attempt, Incident, Replay } from '../../model/investigation.js';
 import { usualAbort } from '../../model/toolRuns.js';
 import { incidentFrames } from '../../model/snapshot.js';
-import { endedInUnsureStep } from '../../model/tried.js';
+import { endedInUnsureStep } from '../../model/pastReplays.js';
 import { samePlace } from '../../model/verdict.js';
 import { verdictText } from '../../model/verdictText.js';
 import { Fact } from '../common/fact.js';

@@ -2,7 +2,7 @@ import React, { useMemo } from 'react';
 import { formatBytes } from '../../diagnosis/bytes.js';
 import type { Incident } from '../../model/investigation.js';
 import type { PlannedCell } from '../../model/plan/plan.js';
-import { firstRunBegan } from '../../model/tried.js';
+import { firstRunBegan } from '../../model/pastReplays.js';
 import type { FilesEstimate } from '../../protocol/keptFiles.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { ask } from '../../service/questions.js';

@@ -12,7 +12,8 @@ import {
   type Plan
 } from '../../model/plan/plan.js';
 import { canStartFromKept, shortPlan } from '../../model/plan/shortPlan.js';
-import { attemptsOn, fellShort } from '../../model/tried.js';
+import { fellShort } from '../../model/pastReplays.js';
+import { attemptsOn } from '../../model/tried.js';
 import type { VariablesSurvey } from '../../protocol/carry.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { carriesGpu } from '../../steps/carrying.js';
