@@ -15,7 +15,13 @@ import {
   type Frame,
   type Things
 } from './things.js';
-import { CONSTANT_ATTRIBUTE, IMPLICIT, MODEL_NAME, MUTATES } from './vocabulary.js';
+import {
+  CONSTANT_ATTRIBUTE,
+  COUNT_ATTRIBUTE,
+  DETACHED_METHOD,
+  IMPLICIT,
+  MODEL_NAME
+} from './vocabulary.js';
 
 const PROPERTY = /property$|\.setter$/;
 /** These belong to the model, and never lead to the data that a trainer holds. */
@@ -44,7 +50,7 @@ export function bindLocal(frame: Frame, name: string, things: Things, context: C
 export function bindName(name: string, things: Things, context: Context): void {
   const { frame, statement, ledger } = context;
   const [only, other] = things;
-  if (only?.shape === 'object' && only.inner !== only && !other && MODEL_NAME.test(name)) {
+  if (only?.shape === 'object' && !only.whole && !other && MODEL_NAME.test(name)) {
     only.role = 'module';
   }
   const outer = frame?.nonlocals.has(name) && frameWith(name, frame.outer);
@@ -90,10 +96,12 @@ function attributeOfOne(thing: Thing, name: string, context: Context): Things {
     return name === '__dict__' ? [thing] : thing.classes;
   }
   const own = ownAttribute(thing, name, context);
-  if (own.length || CONSTANT_ATTRIBUTE.test(name)) {
+  const isNumber =
+    CONSTANT_ATTRIBUTE.test(name) || (thing.shape !== 'array' && COUNT_ATTRIBUTE.test(name));
+  if (own.length || isNumber) {
     return union(own, thing.shape === 'instance' ? thing.field(ANYWHERE) : []);
   }
-  if (MUTATES.test(name) && thing.shape !== 'instance') {
+  if (DETACHED_METHOD.test(name) && thing.shape !== 'instance') {
     return [Object.assign(new Thing('function').hold([thing]), { bound: { name, self: [thing] } })];
   }
   if (thing.shape !== 'object') {
@@ -115,7 +123,7 @@ export function attributeOf(things: Things, name: string, context: Context): Thi
 /** What a loop over them, or an index into them, gives. */
 export function itemsOf(things: Things, context: Context, key = ANYWHERE): Things {
   return gather(things, thing => {
-    const isPlain = thing.shape === 'array' || thing.shape === 'container';
+    const isPlain = thing.shape === 'array' || thing.shape === 'container' || thing.role;
     const given = isPlain ? [] : context.setOff([thing], IMPLICIT);
     // A loader copies its rows into each batch.
     const copies = /DataLoader$/.test(thing.origin);

@@ -3,7 +3,7 @@ import type { Branch } from '../../source/tree.js';
 import { assign, bindName, itemsOf, load } from './access.js';
 import type { Context } from './context.js';
 import { executeSimple } from './simpleStatements.js';
-import { gather, partsOf, union, type Things } from './things.js';
+import { partsOf, union, type Thing, type Things } from './things.js';
 import { grouped } from './units.js';
 import { IMPLICIT } from './vocabulary.js';
 
@@ -34,17 +34,21 @@ function noteScratch(action: () => void, context: Context): void {
   [...binds].slice(before).forEach(name => scratch.add(name));
 }
 
-function conditional([first, ...rest]: readonly Branch[], context: Context): void {
-  if (first && keywordOf(first) === 'else') {
-    context.execute(first.body);
-  } else if (first) {
-    header(first, context);
-    context.ledger.oneOf([() => context.execute(first.body), () => conditional(rest, context)]);
-  }
+function conditional(group: readonly Branch[], context: Context): void {
+  header(group[0]!, context);
+  const ways = group.map((branch, at) => () => {
+    if (at) {
+      header(branch, context);
+    }
+    context.execute(branch.body);
+  });
+  context.ledger.oneOf(keywordOf(group.at(-1)!) === 'else' ? ways : [...ways, () => undefined]);
 }
 
-/** A second turn shows what one turn leaves for the next. */
-const repeating = new WeakSet<Context>();
+/** A list may be empty. A range, a loader or a tuple is taken to give something. */
+function mayBeEmpty({ shape, sources, places }: Thing): boolean {
+  return sources.length ? sources.some(mayBeEmpty) : shape === 'container' && !places?.length;
+}
 
 function loop(branch: Branch, context: Context): void {
   const { form, statement, body } = branch;
@@ -60,48 +64,43 @@ function loop(branch: Branch, context: Context): void {
     }
     context.execute(body);
   };
-  const isOutermost = !repeating.has(context);
-  repeating.add(context);
-  ledger.unit.loops = true;
-  // A list may be empty and an iterator used up. A range or a loader is taken to give something.
-  const mayBeEmpty = (things: Things): boolean =>
-    things.some(({ shape, state, sources, places }) =>
-      sources.length && !places
-        ? mayBeEmpty(sources) || (form.type === 'for' && form.source.type === 'name')
-        : (shape === 'container' && !places?.length) || state
-    );
-  if (form.type !== 'for' || mayBeEmpty(sources)) {
+  const isOutermost = !context.inLoop;
+  context.inLoop = ledger.unit.loops = true;
+  const mayBeUsedUp =
+    form.type === 'for' && form.source.type === 'name' && sources.some(({ state }) => state);
+  if (form.type !== 'for' || mayBeUsedUp || sources.some(mayBeEmpty)) {
     ledger.maybe(turn, 0);
   } else {
     turn();
   }
   if (isOutermost) {
+    // A second turn shows what one turn leaves for the next.
     ledger.maybe(turn);
-    repeating.delete(context);
+    context.inLoop = false;
   }
 }
 
 /** For `try`, `match` and the `else` of a loop, where any part may be cut short. */
 function anyPart(branch: Branch, context: Context): void {
+  const { body } = branch;
   context.ledger.maybe(() => {
     const subject = header(branch, context);
-    if (keywordOf(branch) === 'case') {
-      // The reader gives no pattern, only the names in it.
-      const { reads, declares } = branch.statement;
-      const known = union(
-        gather(reads, name => load(name, context)),
-        subjects.get(context) ?? []
-      );
-      declares.forEach(name => bindName(name, union(known, partsOf(known)), context));
-    } else if (keywordOf(branch) === 'match') {
-      subjects.set(context, subject);
+    if (keywordOf(branch) !== 'match') {
+      return context.execute(body);
     }
-    context.execute(branch.body);
+    for (const each of body) {
+      // A pattern may give each of its names the subject, or any part of it.
+      context.statement = each.statement;
+      context.ledger.maybe(() => {
+        each.statement.reads.forEach(name => load(name, context));
+        each.statement.declares.forEach(name =>
+          bindName(name, union(subject, partsOf(subject)), context)
+        );
+        context.execute(each.body);
+      });
+    }
   });
 }
-
-/** What the latest `match` is about. */
-const subjects = new WeakMap<Context, Things>();
 
 function executeGroup(group: readonly Branch[], context: Context): void {
   const [first, ...rest] = group as [Branch, ...Branch[]];

@@ -9,6 +9,7 @@ import { gather, lookUp, partsOf, union, type Thing, type Things } from './thing
 
 function callOf(syntax: CallExpression, discarded: boolean, context: Context): Call {
   const { callee, args, keywords } = syntax;
+  const workedBefore = context.ledger.unit.works;
   const given = args.map(argument => context.evaluate(argument));
   const named = new Map<string, Things>();
   for (const { name, value } of keywords) {
@@ -17,7 +18,7 @@ function callOf(syntax: CallExpression, discarded: boolean, context: Context): C
   // After `*rest`, the places of the arguments are not known.
   const star = args.findIndex(({ type }) => type === 'spread');
   return {
-    ...{ syntax, discarded, named },
+    ...{ syntax, discarded, named, workedBefore },
     name: callee.type === 'attribute' ? callee.name : dotted(callee),
     positional: star < 0 ? given : given.slice(0, star),
     spread: union(...(star < 0 ? [] : given.slice(star)), named.get('') ?? []),
@@ -75,7 +76,7 @@ export function evaluateCall(syntax: CallExpression, discarded: boolean, context
   const { ledger } = context;
   const of = callee.type === 'attribute' ? callee.of : null;
   const isSuper = of?.type === 'call' && dotted(of.callee) === 'super';
-  const [worked, setUps] = [ledger.unit.works, ledger.unit.setUp.length];
+
   const things = isSuper ? [] : context.evaluate(of ?? callee);
   const call = callOf(syntax, discarded, context);
 
@@ -91,9 +92,5 @@ export function evaluateCall(syntax: CallExpression, discarded: boolean, context
     : of
       ? callOn(things, call, context)
       : gather(things, thing => callThing(thing, call, context));
-  if (ledger.unit.setUp.length > setUps && things.every(({ shape }) => shape === 'imported')) {
-    // Working out the arguments of a set-up call is part of the set-up.
-    ledger.unit.works = worked;
-  }
   return union(results, out);
 }

@@ -9,6 +9,7 @@ export interface Context {
   /** Null at the top level of a cell. */
   frame: Frame | null;
   statement: Statement;
+  inLoop: boolean;
   /** `discarded` is whether nothing uses the result. */
   evaluate(expression: Expression, discarded?: boolean): Things;
   execute(branches: readonly Branch[]): void;
@@ -35,6 +36,8 @@ export interface Call extends Arguments {
   name: string;
   discarded: boolean;
   all: Things;
+  /** Whether the unit had done any work before the arguments were evaluated. */
+  workedBefore: boolean;
 }
 
 export function passing(...positional: Things[]): Arguments {

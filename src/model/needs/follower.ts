@@ -27,6 +27,7 @@ function yields(body: Code['body']): boolean {
 export class Follower implements Context {
   frame: Frame | null = null;
   statement!: Statement;
+  inLoop = false;
   private calls = 0;
   private depth = 0;
   private readonly running = new Set<Code>();
@@ -108,17 +109,22 @@ export class Follower implements Context {
     if (method.code && (!byObject.has(self) || offered.length)) {
       const spread = offered.length ? offered : [new Thing('object')];
       const callee = method === self ? method : boundTo(self, method);
+      const { unit } = this.ledger;
+      const { evaluates } = unit;
       byObject.set(self, []);
       this.ledger.maybe(() =>
         byObject.set(self, this.invoke(callee, { positional: [], named: new Map(), spread }))
       );
+      // That a library could call a model's `forward` does not make this an evaluation.
+      unit.evaluates = self.role ? evaluates : unit.evaluates;
     }
     return byObject.get(self) ?? [];
   }
 
   private instanceOf(made: Thing, given: Arguments): Thing {
     const instance = Object.assign(new Thing('instance'), { classes: [made], origin: made.origin });
-    const isModule = MAKES_MODULE.test(made.origin) && !/DataModule$/.test(made.origin);
+    const isModule = MAKES_MODULE.test(made.origin);
+    this.ledger.unit.works = true;
     instance.role = isModule ? 'module' : /Trainer$/.test(made.origin) ? 'weights' : undefined;
     instance.state = lookUp([made], '__next__').length ? 'iterator' : undefined;
     if (!lookUp([made], '__init__').length) {

@@ -1,6 +1,6 @@
 // Keeps what each name holds while the cells are followed, and notes what each unit does to it.
 import type { Statement } from '../../source/types.js';
-import { GENERATORS } from './libraryState.js';
+
 import type { SurveyHints } from './surveyHints.js';
 import { imported, reachOf, union, type Thing, type Binding, type Things } from './things.js';
 import type { Unit } from './units.js';
@@ -52,7 +52,11 @@ export class Ledger {
     if (binding.since !== unit.at && !this.noted.has(binding)) {
       this.noted.add(binding);
       const reach = reachOf(binding.things);
-      unit.reads.push({ ...binding, name, reach });
+      const read = { ...binding, name, reach };
+      unit.reads.push(read);
+      if (binding.since < 0 && !this.doubts && !BUILT_IN.test(name)) {
+        unit.doubtful.push(read);
+      }
       reach.forEach(thing => thing.role && this.noteModel(thing));
     }
     return binding.things;
@@ -158,10 +162,11 @@ export class Ledger {
 
   private unbound(name: string): Binding {
     const isBuiltIn = BUILT_IN.test(name) && !this.hints.isUnexplained(name);
-    if (!isBuiltIn && !this.doubts && !GENERATORS.includes(name)) {
-      this.unit.missing.push(name);
-    }
-    this.unit.readsAll ||= PAST_RESULT.test(name);
+
+    // A function that a script defined may read any global.
+    const isUnseenCode =
+      this.hints.isUnexplained(name) && this.hints.facts.get(name)!.kind === 'defined';
+    this.unit.readsAll ||= isUnseenCode || PAST_RESULT.test(name);
     const binding = this.free.get(name) ?? {
       ...UNBOUND,
       things: isBuiltIn ? [imported(`builtins.${name}`)] : this.hints.thingsOfFree(name)

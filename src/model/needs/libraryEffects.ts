@@ -1,11 +1,11 @@
 // What libraries' functions and methods have in common.
 import { keywordOf, literalOf, type Call, type Context } from './context.js';
 import { OWN_SEED } from './libraryState.js';
-import { holdsWeights, reachOf, Thing, type Things } from './things.js';
-import { GIVES_CONSTANT, HOOKS, LOADS } from './vocabulary.js';
+import { holdsWeights, isData, reachOf, Thing, type Things } from './things.js';
+import { LOADS } from './vocabulary.js';
 
 export function noteWork({ name }: Call, { ledger: { unit } }: Context): void {
-  unit.works ||= !GIVES_CONSTANT.test(name);
+  unit.works = true;
   unit.loads ||= LOADS.test(name);
 }
 
@@ -20,14 +20,13 @@ export function noteDraw(generator: string | undefined, call: Call, context: Con
 
 /** Training changes the models and whatever holds them, and leaves the data beside them alone. */
 export function train(things: Things, context: Context): void {
-  context.setOff(things, HOOKS);
   context.ledger.unit.trains = true;
   context.ledger.write(reachOf(things).filter(thing => !thing.code && holdsWeights([thing])));
 }
 
 /** For a call that can only have been made for what it does to its arguments. */
 export function changeArguments({ all }: Call, context: Context): void {
-  context.ledger.write(reachOf(all).filter(({ shape }) => !/^(?:function|class)$/.test(shape)));
+  context.ledger.write(reachOf(all).filter(isData));
 }
 
 export function newArray(call: Call, from: Things): Thing {

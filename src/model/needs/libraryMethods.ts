@@ -1,4 +1,5 @@
 // What a method that the notebook did not define does to its object, judged by its name.
+import { rootOf } from '../plan/names.js';
 import { itemsOf, keyOf, storeInto } from './access.js';
 import { dotted, keywordOf, literalOf, type Call, type Context } from './context.js';
 import { changeArguments, newArray, noteDraw, noteWork, train } from './libraryEffects.js';
@@ -72,7 +73,7 @@ function resultOf(owner: Thing, call: Call, context: Context): Things {
   if (words.GIVES_VIEW.test(name) || keepsMemory || /[^_]_$|^fit$|^manual_seed$/.test(name)) {
     return /split$/.test(name) && !isArray ? [new Thing('object')] : [owner];
   }
-  if (words.GIVES_CONSTANT.test(name)) {
+  if (words.CONSTANT_METHOD.test(name)) {
     return [];
   }
   if (isArray || owner.state === 'random') {
@@ -95,7 +96,12 @@ function resultOf(owner: Thing, call: Call, context: Context): Things {
   if (name === 'copy') {
     return [new Thing(owner.shape).hold(elementsOf([owner]))];
   }
-  return [new Thing('object').hold(words.WRAPS.test(name) ? all : [])];
+  if (name === 'prepare') {
+    // Accelerate gives back a wrapper for each argument.
+    const { positional: places } = call;
+    return places.length === 1 ? all : [Object.assign(containerOf(all), { places })];
+  }
+  return [new Thing('object')];
 }
 
 /** `setsOff` is false where the notebook's own method is the caller. */
@@ -110,14 +116,16 @@ export function callMethod(owners: Things, call: Call, context: Context, setsOff
   if (words.SWITCHES.test(name) && switches) {
     return switchState(owners, context);
   }
-  noteWork(call, context);
+  if (owners.length || !words.STRING_METHOD.test(name)) {
+    noteWork(call, context);
+  }
   if (name === 'query' || name === 'eval') {
     literalOf(syntax.args[0])
       ?.match(NAME_IN_QUERY)
       ?.forEach(each => ledger.read(each));
   }
-  if (owners.some(({ shape }) => shape === 'array')) {
-    noteDraw(drawnByMethod(name), call, context);
+  for (const { shape } of owners.filter(({ state }) => !state)) {
+    noteDraw(drawnByMethod(name, shape === 'array'), call, context);
   }
   if (name === 'backward') {
     train([...ledger.recentModels.things], context);
@@ -125,6 +133,8 @@ export function callMethod(owners: Things, call: Call, context: Context, setsOff
   }
   const involved = union(owners, all);
   if (words.TRAINS.test(name) && holdsWeights(involved)) {
+    // An optimiser calls only the closure that it is given.
+    context.setOff(name === 'step' ? all.filter(({ code }) => code) : involved, words.HOOKS);
     ledger.write(owners);
     train(involved, context);
     return [new Thing('object')];
@@ -144,7 +154,10 @@ export function callMethod(owners: Things, call: Call, context: Context, setsOff
     ledger.write(call.positional[0] ?? []);
   } else if (discarded && unknown.length && !evaluates && !words.READS.test(name)) {
     store(unknown, call, context);
-    if (!words.STORES.test(name) && !unknown.some(({ state }) => state)) {
+    const isKnown = unknown.some(
+      ({ state, origin }) => state ?? words.WELL_KNOWN.test(rootOf(origin))
+    );
+    if (!words.STORES.test(name) && !isKnown) {
       changeArguments(call, context);
     }
   }
@@ -154,7 +167,7 @@ export function callMethod(owners: Things, call: Call, context: Context, setsOff
   }
   if (!owners.length) {
     // The methods of a string or a path give lists and files as well.
-    return words.GIVES_CONSTANT.test(name) ? [] : [new Thing('object')];
+    return words.STRING_METHOD.test(name) ? [] : [new Thing('object')];
   }
   return gather(owners, owner => resultOf(owner, call, context));
 }

@@ -26,10 +26,12 @@ const DRAWS: [RegExp, string][] = [
   [/^sklearn\..*\b(?:train_test_split|shuffle|resample|make_(?!pipe|col|scor)\w+)$/, NUMPY],
   [/^torch\.(?:rand\w*|normal|bernoulli|multinomial|poisson)$|\brandom_split$/, TORCH]
 ];
-const DRAWN_BY_METHOD = new Map([
-  ['sample', NUMPY],
-  ...['normal_', 'uniform_', 'random_', 'bernoulli_'].map(name => [name, TORCH] as const)
-]);
+const ARRAY_DRAWS: [RegExp, string][] = [
+  [/^sample$/, NUMPY],
+  [/^(?:normal|uniform|random|bernoulli)_$/, TORCH]
+];
+/** These are the methods of a Hugging Face dataset. */
+const OBJECT_DRAWS: [RegExp, string][] = [[/^(?:shuffle|train_test_split)$/, NUMPY]];
 /** With one of these, a draw leaves the global generator alone. */
 export const OWN_SEED = /^(?:random_state|generator|seed)$/;
 
@@ -65,7 +67,8 @@ function firstMatch<T>(table: [RegExp, T][], text: string): T | undefined {
 
 export const seededBy = (origin: string): readonly string[] => firstMatch(SEEDS, origin) ?? [];
 export const drawnBy = (origin: string): string | undefined => firstMatch(DRAWS, origin);
-export const drawnByMethod = (name: string): string | undefined => DRAWN_BY_METHOD.get(name);
+export const drawnByMethod = (name: string, ofArray: boolean): string | undefined =>
+  firstMatch(ofArray ? ARRAY_DRAWS : OBJECT_DRAWS, name);
 
 export function setUpOfCall(origin: string, discarded: boolean): SetUpKind | undefined {
   const isOther = discarded && SETS_UP.test(lastOf(origin)) && !NO_SET_UP.test(origin);

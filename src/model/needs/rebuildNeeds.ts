@@ -26,7 +26,14 @@ function makersOf(name: string, past: Past, rules: RebuildRules): Unit[] {
   const isUnwanted = (unit: Unit) =>
     unit.scratch.has(name) || (isResult(unit) && !(isModel && wrapsModel(unit)));
   const isDeleted = binders.some(({ branches }) => branches[0]!.form.type === 'delete');
-  return isDeleted || binders.some(isUnwanted) ? [] : rules.makersOf(read, { at });
+  // Such as a list of losses, which would come back empty.
+  const isRecord =
+    !isModel &&
+    read.things.some(
+      ({ shape, writers }) =>
+        /^(?:array|container)$/.test(shape) && writers.some(each => past.units[each]!.trains)
+    );
+  return isDeleted || isRecord || binders.some(isUnwanted) ? [] : rules.makersOf(read, { at });
 }
 
 /**
@@ -42,6 +49,8 @@ function restOf(cell: number, chosen: Selection, past: Past, rules: RebuildRules
   const last = past.cells[cell]!.finished ? Infinity : own.at(-1)!.at;
   const units = start.filter(({ at }) => at <= last);
   const bound = new Set<string>();
+  const isClass = (name: string) =>
+    past.facts.has(name) && past.finalRead(name).things.some(({ shape }) => shape === 'class');
   const isFree = (unit: Unit) => {
     const isSupplied = unit.reads.every(
       read =>
@@ -50,10 +59,11 @@ function restOf(cell: number, chosen: Selection, past: Past, rules: RebuildRules
     );
     unit.binds.forEach(name => bound.add(name));
     const isCostly = unit.loops || unit.loads || unit.draws || unit.drawsUnseeded;
-    const replacesModel = [...unit.binds].some(name => past.facts.get(name)?.hasWeights);
-    return (
-      isSupplied && (chosen.units.has(unit) || (rules.canRun(unit) && !isCostly && !replacesModel))
+    const displacesKept = [...unit.binds].some(
+      name => past.facts.get(name)?.hasWeights || (isClass(name) && !rules.isUnusedClass(name))
     );
+    const isHarmless = rules.canRun(unit) && !isCostly && !displacesKept;
+    return isSupplied && (chosen.units.has(unit) || isHarmless);
   };
   return units.every(isFree) ? units : [];
 }
@@ -68,7 +78,10 @@ export function rebuildNeeds(
   survey: VariablesSurvey
 ): Needs & { makes: string[] } {
   const past = new Past(cells, survey);
-  const rules = new RebuildRules(past);
+  const rules = new RebuildRules(
+    past,
+    lost.filter(name => !past.facts.has(name))
+  );
   const makers = new Map(lost.map(name => [name, makersOf(name, past, rules)]));
   const makes = lost.filter(name => makers.get(name)!.length);
   if (!makes.length) {
@@ -83,9 +96,13 @@ export function rebuildNeeds(
   );
   const needed = new Selection(past, rules, [...[...makers.values()].flat(), ...setUp]);
   const rest = cells.flatMap((_, cell) => restOf(cell, needed, past, rules));
-  const needs = new Selection(past, rules, [...needed.units, ...rest]).needs(
-    name => past.facts.has(name),
-    name => past.facts.get(name)!.kind !== 'imported' || past.hasVaried(name)
-  );
-  return { ...needs, makes };
+  const chosen = new Selection(past, rules, [...needed.units, ...rest]);
+  const isOutdated = (name: string) => {
+    const isSameImport = past.facts.get(name)!.kind === 'imported' && !past.hasVaried(name);
+    // A model can be saved only while its class is the one under that name.
+    const isSameClass =
+      rules.isUnusedClass(name) && chosen.units.has(past.units[past.lastBinding(name)]!);
+    return !isSameImport && !isSameClass;
+  };
+  return { ...chosen.needs(name => past.facts.has(name), isOutdated), makes };
 }

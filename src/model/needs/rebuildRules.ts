@@ -1,4 +1,5 @@
 // Which units may run to make a lost variable again, and what each of them needs.
+import type { VariableFacts } from '../../protocol/carry.js';
 import { GENERATORS } from './libraryState.js';
 import type { Past } from './past.js';
 import type { Policy } from './selection.js';
@@ -12,17 +13,52 @@ const NOT_REPEATED = /^(?:folder|environment|login|tracked-run)$/;
 const isTraining = ({ trains, evaluates, loops }: Unit) => trains || (evaluates && loops);
 const isLoop = ({ branches }: Unit) => /^(?:for|while)\b/.test(branches[0]!.statement.text);
 
+function unitsBehindKeptData(past: Past): Set<Unit> {
+  const behind = new Set<Unit>();
+  const follow = (read: Read, at: number) => {
+    if (!GENERATORS.includes(read.name) && !read.reach.some(({ role }) => role)) {
+      past.makersOf(read, at).forEach(unit => unit.trains || unit.evaluates || behind.add(unit));
+    }
+  };
+  if (past.units.some(({ draws, drawsUnseeded }) => draws || drawsUnseeded)) {
+    const data = [...past.facts.values()].filter(({ kind }) => kind === 'data');
+    data.forEach(({ name }) => follow(past.finalRead(name), past.units.length));
+    behind.forEach(({ reads, at }) => reads.forEach(read => follow(read, at)));
+  }
+  return behind;
+}
+
 export class RebuildRules implements Policy {
   /** The units of each cell that come before any training. */
   readonly starts: Unit[][];
   private readonly possible = new Set<Unit>();
   /** The models that are there already. Nothing may change them, or take their place. */
   private readonly keptModels: Set<Thing>;
+  /** Numbers that these drew again would not go with the kept data. */
+  private readonly behindKept: Set<Unit>;
+  private readonly classesInUse: Set<Thing>;
   private readonly holdsWeights = new Map<Thing, boolean>();
 
-  constructor(private readonly past: Past) {
-    const kept = [...past.facts.keys()].flatMap(name => past.finalRead(name).reach);
-    this.keptModels = new Set(kept.flatMap(thing => (thing.role ? [thing, thing.inner] : [])));
+  constructor(
+    private readonly past: Past,
+    lost: readonly string[]
+  ) {
+    const reachOfKept = (facts: VariableFacts[]) =>
+      facts.flatMap(({ name }) => past.finalRead(name).reach);
+    const kept = [...past.facts.values()];
+    this.classesInUse = new Set(reachOfKept(kept).flatMap(({ classes }) => classes));
+    // The text cannot tell a model from a part of it, such as its `config`, which may be kept alone.
+    const gone = new Set(
+      lost
+        .map(name => past.finalRead(name).things)
+        .filter(({ length }) => length === 1)
+        .flat()
+    );
+    const models = reachOfKept(kept.filter(({ hasWeights }) => hasWeights)).filter(
+      thing => thing.role && !gone.has(thing)
+    );
+    this.keptModels = new Set(models.flatMap(thing => [thing, thing.inner]));
+    this.behindKept = unitsBehindKeptData(past);
     this.starts = past.unitsByCell.map((units, cell) => {
       const { finished, repeatable } = past.cells[cell]!;
       // A loop in a cell that did not finish may be the training, or what failed.
@@ -39,6 +75,17 @@ export class RebuildRules implements Policy {
 
   canRun(unit: Unit): boolean {
     return this.possible.has(unit);
+  }
+
+  /** Whether the name is a class that has no kept instances, and is as its definition made it. */
+  isUnusedClass(name: string): boolean {
+    const { things, reach } = this.past.finalRead(name);
+    return (
+      things.length === 1 &&
+      things[0]!.shape === 'class' &&
+      !this.classesInUse.has(things[0]!) &&
+      reach.every(({ writers }) => !writers.length)
+    );
   }
 
   serves(read: Read, { at }: Pick<Unit, 'at'>): boolean {
@@ -101,7 +148,7 @@ export class RebuildRules implements Policy {
         // `model.train()` before a loop is no set-up.
         return void (isWhole && optional.add(writer));
       }
-      (isTraining(writer) || this.isOfModel(thing, read) ? optional : required).add(writer);
+      (isTraining(writer) || this.isOfModel(thing) ? optional : required).add(writer);
     });
     return { binders, required: [...required], optional: [...optional] };
   }
@@ -112,10 +159,10 @@ export class RebuildRules implements Policy {
     return trainer?.reads.find(({ name }) => name === read.name)?.reach ?? [];
   }
 
-  private isOfModel(thing: Thing, { reach }: Read): boolean {
-    const owner = reach.find(({ inner }) => inner === thing) ?? thing;
-    const holds = this.holdsWeights.get(owner) ?? holdsWeights([owner]);
-    this.holdsWeights.set(owner, holds);
+  private isOfModel(thing: Thing): boolean {
+    const whole = thing.whole ?? thing;
+    const holds = this.holdsWeights.get(whole) ?? holdsWeights([whole]);
+    this.holdsWeights.set(whole, holds);
     return holds;
   }
 
@@ -123,6 +170,7 @@ export class RebuildRules implements Policy {
     return (
       !unit.evaluates &&
       !unit.readsAll &&
+      !((unit.draws || unit.drawsUnseeded) && this.behindKept.has(unit)) &&
       !unit.setUp.some(({ kind }) => NOT_REPEATED.test(kind)) &&
       ![...unit.writes].some(thing => this.keptModels.has(thing))
     );

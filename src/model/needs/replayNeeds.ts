@@ -9,23 +9,26 @@ const MAX_ROUNDS = 3;
 
 const textOf = ({ branches }: Unit) => branches.map(({ statement }) => statement.text).join('\n');
 
-/** The units of a cell that the full plan would run. */
-function runnable(past: Past, cell: number, failing: number): Unit[] {
-  const { finished, repeatable } = past.cells[cell]!;
-  const units = past.unitsByCell[cell]!;
-  if (cell === failing || (cell < failing && finished && repeatable)) {
-    return units;
-  }
-  // It stopped at a name that was not defined yet. That name is kept, so now it would go on.
-  const stop = units.findIndex(({ missing, at }) =>
-    missing.some(
-      name =>
+/** The units of each cell that the full plan would run. */
+function runnable(past: Past, failing: number): Unit[][] {
+  const hidden = Math.min(...[...past.unreadable, ...past.starImports].map(({ at }) => at));
+  const neverRan = new Set<number>();
+  // A cell that stopped at a name which is now kept would go on this time.
+  const stops = ({ doubtful, at }: Unit) =>
+    at <= hidden &&
+    doubtful.some(
+      ({ name, binders }) =>
         past.facts.get(name)?.savable &&
         past.lastBinding(name) > at &&
-        ![...past.unreadable, ...past.starImports].some(unit => unit.at < at)
-    )
-  );
-  return cell > failing || !repeatable ? [] : units.slice(0, stop < 0 ? undefined : stop);
+        binders.every(binder => neverRan.has(binder))
+    );
+  return past.unitsByCell.map((units, cell) => {
+    const { finished, repeatable } = past.cells[cell]!;
+    const stop = finished || cell >= failing ? -1 : units.findIndex(stops);
+    const end = stop < 0 ? units.length : stop;
+    units.slice(end).forEach(({ at }) => neverRan.add(at));
+    return cell === failing || (cell < failing && repeatable) ? units.slice(0, end) : [];
+  });
 }
 
 class Replay {
@@ -38,7 +41,7 @@ class Replay {
     private readonly past: Past,
     private readonly failing: number
   ) {
-    this.byCell = past.cells.map((_, cell) => runnable(past, cell, failing));
+    this.byCell = runnable(past, failing);
     this.canRun = new Set(this.byCell.flat());
     this.byCell.forEach((units, cell) => {
       // In a cell that did not finish, only what comes before any real work is sure to have run.
@@ -118,13 +121,18 @@ export function replayNeeds(
   }
 
   const end = past.units.length;
-  const isDrawnAgain = past.derivedFrom(new Set([...selection.units].filter(isDraw)));
+  // What a cell draws on the side has to give way to the kept values again.
+  const onTheSide = [...selection.units].filter(unit => isDraw(unit) && !redrawn.has(unit));
+  const isDrawnAgain = past.derivedFrom(new Set(onTheSide));
   const isOutdated = (name: string, lastCell: number) => {
     const read = past.finalRead(name);
     const makers = past.makersOf(read, end);
     const isSameImport = past.facts.get(name)!.kind === 'imported' && !past.hasVaried(name);
     const isRemade = makers.every(unit => selection.units.has(unit)) && !isDrawnAgain(read, end);
-    return lastCell < failing && !isSameImport && !isRemade;
+    // Kept objects are instances of the kept class, so it comes back unless the new one is in use.
+    const isSpareClass =
+      read.things.some(({ shape }) => shape === 'class') && !selection.isReadAfresh(name);
+    return lastCell < failing && !isSameImport && (!isRemade || isSpareClass);
   };
   const needs = selection.needs(name => Boolean(past.facts.get(name)?.savable), isOutdated);
   if (needs.cells.at(-1)?.index !== failing) {

@@ -16,6 +16,7 @@ export class Selection {
   readonly units = new Set<Unit>();
   /** The units that each one takes values from. */
   readonly suppliers = new Map<Unit, Set<Unit>>();
+  private readonly readAfresh = new Set<string>();
   private readonly served = new Map<Read, boolean>();
 
   constructor(
@@ -66,6 +67,9 @@ export class Selection {
             lastCell.set(read.name, index);
           }
         }
+        for (const name of unit.readsAll ? overwritten : []) {
+          lastCell.set(name, index);
+        }
         for (const name of [...unit.binds, ...this.hiddenBinds(unit)]) {
           overwritten.add(name);
           lastCell.set(name, index);
@@ -80,6 +84,11 @@ export class Selection {
     const isVariable = (name: string) =>
       isKept(name) && this.past.facts.get(name)!.kind !== 'imported';
     return { cells: [...cells.values()], kept: [...kept].filter(isVariable) };
+  }
+
+  /** Whether a chosen unit reads a value of the name that is not the kept one. */
+  isReadAfresh(name: string): boolean {
+    return this.readAfresh.has(name);
   }
 
   private hiddenBinds({ writesAll, importsAll, at }: Unit): string[] {
@@ -109,6 +118,7 @@ export class Selection {
         }
         if (!served) {
           displaced.add(read.name);
+          this.readAfresh.add(read.name);
         }
       }
       suppliers.forEach(supplier => this.add(supplier));

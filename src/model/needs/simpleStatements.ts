@@ -97,9 +97,8 @@ function classOf({ bases }: Of<'class'>, body: Branch[], context: Context): Thin
   const made = new Thing('class');
   const parents = gather(bases, base => context.evaluate(base));
   made.classes = parents.filter(({ shape }) => shape === 'class');
-  const isModule = ({ origin, role }: Thing) =>
-    role !== undefined || (MAKES_MODULE.test(origin) && !/DataModule$/.test(origin));
-  made.origin = parents.find(isModule)?.origin ?? parents[0]?.origin ?? '';
+  made.origin =
+    (parents.find(({ origin }) => MAKES_MODULE.test(origin)) ?? parents[0])?.origin ?? '';
   const { frame: outer } = context;
   const frame = frameIn(outer);
   within(context, frame, context.statement, () => context.execute(body));

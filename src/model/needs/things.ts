@@ -76,10 +76,11 @@ export class Thing {
 
   constructor(
     readonly shape: Shape,
-    isInner = false
+    /** The thing that it is the `inner` of. */
+    readonly whole?: Thing
   ) {
     const hasParts = shape === 'container' || shape === 'object' || shape === 'instance';
-    this.inner = hasParts && !isInner ? new Thing('object', true) : this;
+    this.inner = hasParts && !whole ? new Thing('object', this) : this;
   }
 
   hold(things: Things, key = ANYWHERE): this {
@@ -103,6 +104,8 @@ export class Thing {
 export function imported(origin: string): Thing {
   return Object.assign(new Thing('imported'), { origin });
 }
+
+export const isData = ({ shape }: Thing): boolean => !/^(?:imported|function|class)$/.test(shape);
 
 export function union(...lists: Things[]): Things {
   const filled = lists.filter(list => list.length);

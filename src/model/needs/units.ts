@@ -5,7 +5,7 @@ import type { Branch } from '../../source/tree.js';
 import type { Statement } from '../../source/types.js';
 import { statementsOf } from '../statements.js';
 import type { SetUp } from './libraryState.js';
-import type { Binding, Thing, Things } from './things.js';
+import { isData, type Binding, type Thing, type Things } from './things.js';
 
 export interface Read extends Binding {
   name: string;
@@ -22,8 +22,8 @@ export class Unit {
   readonly scratch = new Set<string>();
   readonly writes = new Set<Thing>();
   readonly setUp: SetUp[] = [];
-  /** The names that it is sure to have asked for before anything bound them. */
-  readonly missing: string[] = [];
+  /** The reads that it is sure to have made, of names that may not have been bound yet. */
+  readonly doubtful: Read[] = [];
   /** It calls something that is neither set-up nor trivial. */
   works = false;
   loops = false;
@@ -48,7 +48,10 @@ export class Unit {
 
   /** It does nothing but set libraries up. */
   get isSetUp(): boolean {
-    return this.setUp.length > 0 && !this.works && !this.readsAll;
+    const changesData = () =>
+      this.reads.some(({ reach }) => reach.some(thing => this.writes.has(thing)));
+    const isBusy = this.works || this.trains || this.evaluates || this.readsAll;
+    return this.setUp.length > 0 && !isBusy && !changesData();
   }
 
   /** It takes no time, and needs nothing else of its cell: an import, a definition or a constant. */
@@ -64,8 +67,6 @@ export class Unit {
     );
   }
 }
-
-const isData = ({ shape }: Thing) => !/^(?:imported|function|class)$/.test(shape);
 
 /** Each header with the `elif`, `else`, `except` and `finally` after it, and each decorated definition. */
 export function grouped(branches: readonly Branch[]): Branch[][] {

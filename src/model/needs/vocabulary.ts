@@ -18,7 +18,7 @@ export const MUTATES = anyOf(String.raw`
   pop popitem popleft setdefault append appendleft extend extendleft remove discard clear update
   \w+_update move_to_end rotate subtract fit\w* partial_fit add_tokens add_special_tokens
   resize_token_embeddings load_state_dict load_weights load_adapter add_adapter add_module
-  register_\w+ set_[a-z]\w* enable_\w+ disable_\w+ \w+_enable \w+_disable step send reset
+  register_\w+ enable_\w+ disable_\w+ \w+_enable \w+_disable step send reset
   train_from_iterator build_vocab __(?:set|del)(?:item|attr)__ __i(?:add|sub|mul|or)__ [a-z]\w*[^_]_`);
 /** These change a list or an array, but an array's or a dataset's may give a new one. */
 export const MAY_MUTATE = anyOf('add insert sort reverse fill resize put itemset partition');
@@ -41,18 +41,29 @@ export const READS = anyOf(String.raw`
   is_?\w+ has_?\w+ get\w* keys values items count index find\w* copy map filter select\w* shuffle
   encode\w* decode\w* batch_decode tokenize convert_\w+ transform score \w+_score \w+_report
   \w+_matrix len type repr dir help min max sum mean std any all sorted list tuple dict set next
-  tolist item size numel state_dict parameters named_\w+ num_parameters sleep collect`);
+  tolist item size numel state_dict parameters named_\w+ num_parameters sleep collect
+  corr isna isnull groupby median var argmax argmin take most_common`);
 /** Packages whose functions change their arguments only where their names say so. */
 export const WELL_KNOWN = anyOf(`
   builtins numpy pandas torch scipy sklearn matplotlib seaborn plotly IPython tqdm logging os shutil
   json pickle math time gc wandb mlflow warnings torchvision torchinfo PIL cv2 re itertools`);
 export const MAKES_ARRAY =
   /^(?:numpy|pandas|cupy)\.(?!load$|read_pickle)|^torch\.(?:nn\.functional\.)?(?!load$|compile$)\w+$/;
-export const GIVES_CONSTANT = anyOf(String.raw`
-  len int float str bool bytes repr format round range isinstance hasattr hash id ord chr print item
-  size numel dim nunique count device Path join strip lower upper time is_\w+ exists`);
-export const CONSTANT_ATTRIBUTE = anyOf(String.raw`
-  shape size ndim dtype device nbytes \w+_size num_\w+ (?:in|out)_(?:features|channels) \w+_id`);
+export const GIVES_CONSTANT =
+  /^builtins\.(?:len|int|float|str|bool|bytes|repr|format|round|range|isinstance|hasattr|hash|id|ord|chr|print)$|^(?:os\.path|math|time)\.|^torch\.(?:device|cuda\.is_\w+)$|\bPath$/;
+export const CONSTANT_METHOD = anyOf('item numel dim');
+export const STRING_METHOD = anyOf(
+  String.raw`join format \w?strip lower upper replace \w+swith exists`
+);
+/** Calls that only ask about the process, and take no time. */
+export const ASKS = /^(?:os|sys|logging|platform|torch\.(?:cuda|backends))\.(?!system|walk|popen)/;
+export const CONSTANT_ATTRIBUTE = anyOf('shape size ndim dtype device nbytes');
+/** An object's attributes with such names are numbers. A frame's may be columns. */
+export const COUNT_ATTRIBUTE = anyOf(
+  String.raw`\w+_(?:size|id) num_\w+ (?:in|out)_(?:features|channels)`
+);
+/** Methods that are often kept under a name of their own, as in `add = rows.append`. */
+export const DETACHED_METHOD = anyOf('append extend add update insert pop remove setdefault');
 
 /** The result may be the same memory. */
 export const GIVES_VIEW = anyOf(String.raw`
@@ -72,7 +83,8 @@ export const ITERATES = anyOf(String.raw`
   iter enumerate zip zip_longest map filter reversed cycle chain islice product tqdm trange`);
 export const LOOKS_INTO = anyOf(String.raw`
   keys values items (?:named_)?(?:parameters|children|modules|buffers) iterrows itertuples`);
-export const WRAPS = anyOf('partial random_split compile prepare get_\\w+_warmup');
+export const CONSTRUCTOR = /(?:^|\.)[A-Z]\w*(?:\.from_\w+)?$/;
+export const WRAPS = anyOf('partial random_split compile get_\\w+_warmup');
 export const OPENS = anyOf('open count reader writer finditer scandir iglob walk');
 export const RANDOM_GENERATOR = anyOf('default_rng RandomState Random Generator');
 
@@ -88,7 +100,7 @@ export const CONVERTS = anyOf('to cuda cpu half float double bfloat16 to_empty a
 export const LOADS = anyOf(String.raw`
   read\w* load(?!_state_dict)\w* map apply sleep fit_transform \w*tokeni[sz]e\w* \w*process\w*`);
 export const MAKES_MODULE =
-  /^torch\.nn\.(?!\w*Loss)[A-Z]|\.models\.[a-z]\w*$|\b(?:\w*Model(?:For\w+)?|(?!DataCollator)\w+For[A-Z]\w+|\w*Net\w*|\w*Module|\w+_model|SentenceTransformer)(?:\.from_\w+)?$/;
+  /^torch\.nn\.(?!\w*Loss)[A-Z]|\.models\.[a-z]\w*$|\b(?:\w*Model(?:For\w+)?|(?!DataCollator)\w+For[A-Z]\w+|\w*Net\w*|(?!\w*Data)\w*Module|\w+_model|SentenceTransformer)(?:\.from_\w+)?$/;
 export const MAKES_WEIGHTS = /\.optim\.|(?:Trainer|Learner|_learner|Adam\w*|SGD|GradScaler)$/;
 export const MODEL_NAME = /(?:^|_)(?:model|net)\d*$/;
 
