@@ -9,6 +9,7 @@ const BENCHMARKS = {
   guards: [python, 'benchmarks/guards.py'],
   cause: [python, 'benchmarks/cause.py'],
   files: [python, 'benchmarks/files.py'],
+  carry: [python, 'benchmarks/carry.py'],
   browser: [
     process.execPath,
     PLAYWRIGHT,

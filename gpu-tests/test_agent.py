@@ -79,6 +79,46 @@ report()
     assert run.answers["estimate"]["enough"]
 
 
+def test_variables_are_kept_from_a_healthy_context_and_from_a_broken_one(case):
+    start = """
+import os
+from jupyterlab_cuda_triage.agent import carry
+def save(gpu):
+    return carry.save({"kernel": "k", "gpu": gpu, "settled": [], "skipped": [], "fit": False})
+"""
+    restore = 'answer(restored=carry.restore("k", False))'
+    env = {"CUDA_TRIAGE_RECORDS": str(case.scratch / "records")}
+    # The weights of the first layer take more than one chunk to copy.
+    healthy = f"""{SET_UP}{start}
+model = torch.nn.Sequential(torch.nn.Linear(4, 2**21), torch.nn.Dropout()).cuda()
+optimizer, pinned = torch.optim.Adam(model.parameters()), torch.arange(3).pin_memory()
+def train():
+    optimizer.zero_grad(); model(x).square().mean().backward(); optimizer.step()
+    return model[0].weight.double().sum().item()
+train()
+answer(saved=save(True), trained=train())
+"""
+    before = case.run(healthy, env=env).succeeded()
+    broken = f"""{BAD_LABEL.definitions()}{start}
+{restore}
+answer(trained=train())
+pinned = pinned.pin_memory()
+try: fault()
+except RuntimeError: answer(saved=save(False))
+report()
+"""
+    run = case.run(broken, "blocking", env=env)
+    assert BAD_LABEL.demand_of(run) == "report"
+    assert run.answers["restored"]["movedToCpu"] == []
+    assert (run.answers["saved"], run.answers["trained"]) == (before["saved"], before["trained"])
+
+    last = f"{start}{restore}\nanswer(pinned=pinned.tolist(), started=torch.cuda.is_initialized())"
+    told = case.run(last, env=env).succeeded()
+    lost = {each["name"]: each["reason"] for each in told["restored"]["lost"]}
+    assert (lost["model"], lost["optimizer"]) == ("on-gpu", "on-gpu")
+    assert (told["pinned"], told["started"]) == ([0, 1, 2], False)
+
+
 def test_the_snapshot_works_after_a_sticky_error(case):
     program = f"""{BAD_LABEL.definitions()}
 import sys

@@ -12,7 +12,7 @@ from agent_calls import SOURCES, call_agent
 from carry_definitions import CHECK, DEFINE
 from carrying import carry, interrupted_at, order, reasons, restore, run, save, watched
 
-PYTHONS = [sys.executable, *sorted(Path.home().glob(".pyenv/versions/3.*/bin/python"))]
+PYTHONS = [sys.executable, *sorted(Path.home().glob(".pyenv/versions/3.[189]*/bin/python"))]
 # Runs a cell with its source in linecache, and calls the agent, without IPython.
 WITHOUT_IPYTHON = """
 def __main__():
@@ -54,9 +54,6 @@ def test_definitions_come_back_over_two_restarts_and_nothing_else_changes(server
 
 @pytest.mark.parametrize("python", PYTHONS, ids=lambda path: Path(path).parent.parent.name)
 def test_definitions_come_back_in_each_python(python, tmp_path):
-    if subprocess.call([python, "-c", "import sys; sys.exit(sys.version_info < (3, 8))"]):
-        pytest.skip("The agent needs Python 3.8.")
-
     def process(*steps):
         env = {**os.environ, "CUDA_TRIAGE_RECORDS": str(tmp_path)}
         given = json.dumps([SOURCES, steps])
@@ -95,12 +92,13 @@ options['changed'] = True
 %cd later
 sys.path.insert(0, '/first')
 out, shell = sys.stdout, get_ipython()
-random.seed(1)
+# IPython draws a tip from this generator for each new connection. It leaves the second of a pair.
+random.gauss(0, 1)
 """,
     )
     (tmp_path / "vanishing.py").unlink()
     assert save(kernel, settled=["SETTLED"]) == {"outcome": "saved"}
-    expected = kernel.evaluate("random.random()")
+    expected = kernel.evaluate("random.gauss(0, 1)")
     kernel.restart()
     restored, messages = watched(kernel, "carry.restore", kernel=kernel.id, start_folder=False)
     assert "stream" not in [message["msg_type"] for message in messages]
@@ -111,7 +109,7 @@ random.seed(1)
     assert kernel.evaluate("os.getcwd(), sys.path[0]") == (str(tmp_path / "later"), "/first")
     assert kernel.evaluate("helpers.seen, options") == ("1", {"changed": True})
     assert kernel.evaluate("out is sys.stdout and shell is get_ipython()")
-    assert kernel.evaluate("random.random()") == expected
+    assert kernel.evaluate("random.gauss(0, 1)") == expected
 
     save(kernel)
     kernel.restart()
@@ -134,7 +132,8 @@ class Unfillable:
 class Box:
     def __init__(self, held): self.held = held
 shared = ["shared"]
-file, lock, numbers, plug = open(sys.executable, 'rb'), threading.Lock(), (n for n in 'a'), socket.socket()
+file, lock = open(sys.executable, 'rb'), threading.Lock()
+numbers, plug = (n for n in 'a'), socket.socket()
 child = subprocess.Popen([sys.executable, '-V'], stdout=subprocess.DEVNULL); child.wait()
 exits = Reduces(lambda: sys.exit())
 deep = []
@@ -170,6 +169,11 @@ def test_an_object_that_fails_costs_only_the_variables_that_hold_it(server):
     assert (details["keyed"], details["inner"]) == ("ValueError: no state", "SystemExit: 3")
     assert kernel.evaluate(f"[name for name in {unloadable} if name in globals()]") == []
     assert kernel.evaluate("after.held is shared and noisy == []")
+    # Otherwise `del model` would not give the GPU's memory back.
+    run(
+        kernel,
+        "import gc, weakref; gc.disable(); w = weakref.ref(after); del after; assert not w()",
+    )
 
 
 def test_what_hangs_is_named_and_can_be_skipped(server, tmp_path):
@@ -220,12 +224,12 @@ missing = [np.arange(3)]
     again = "import os, random, numpy as np\nlarge = numbers = fresh = 'new'\n"
     save(kernel)
     kernel.restart()
-    run(kernel, again + "os.environ['BOTH'] = 'new'; os.chdir('/'); state = random.getstate()")
+    run(kernel, again + "os.environ['BOTH'] = 'new'; os.chdir('/'); random.gauss(0, 1)")
     before = kernel.evaluate(read)
     restored = restore(kernel)
     assert kernel.evaluate(read) - before < 2**24
     assert (restored["names"], restored["lost"]) == (["Fresh", "missing"], [])
-    assert kernel.evaluate("large, os.getcwd(), state == random.getstate()") == ("new", "/", True)
+    assert kernel.evaluate("large, os.getcwd(), bool(random.getstate()[2])") == ("new", "/", True)
     assert kernel.evaluate("os.environ['BOTH'], os.environ['ONLY']") == ("new", "old")
 
     run(kernel, "fresh = Fresh(); holder = [fresh]")

@@ -56,6 +56,8 @@ odd = [np.array(['a', 'bc']), np.array(['2020-01-01'], 'M8[D]')[:], np.empty((0,
        np.array([{}, 'x'], object), np.zeros(2, 'i4,f8').view(np.recarray),
        np.ma.masked_array([1, 2], [0, 1]), np.matrix([[1, 2]]), np.float32(2)]
 told = repr(odd)
+texts = np.array([None, *map(str, range(9999))], object).reshape(2, -1).T; row = texts[1]
+lists = np.empty(2, object); lists[0] = lists[1] = [1, 2]; last = lists[1:]
 borrowed = torch.from_numpy(base[1:])
 tensor = torch.arange(6.0); part, lent = tensor[2:4], tensor.numpy()
 weight = torch.nn.Parameter(torch.ones(2)); loss = (weight * 2).sum(); loss.backward()
@@ -69,6 +71,10 @@ fleeting = np.memmap(folder.name + '/a', 'int32', 'w+', shape=(2,)); fleeting[:]
 """,
     )
     assert reasons(restored) == {"folder": "unsavable"}
+    # What a restore has made must survive the next one too.
+    save(kernel)
+    kernel = process()
+    assert restore(kernel)["lost"] == []
     run(
         kernel,
         """
@@ -78,6 +84,9 @@ assert column[0] == backwards[3, 1] == windows[0, 1] == borrowed[0, 1] == -1
 fortran[1, 2] = permuted[1, 0, 0] = 99
 assert corner[0, 0] == slab[0, 0] == 99 and permuted[2, 1, 3] == 24
 assert not frozen.flags.writeable and repr(odd) == told and repr(others) == shown
+assert texts.T.ravel().tolist() == [None, *map(str, range(9999))] and lists[0] is last[0]
+row[0] = last[0] = 'new'
+assert texts[1, 0] == lists[1] == 'new'
 tensor[2] = 50
 assert part[0] == lent[2] == 50
 assert weight.grad.tolist() == [2, 2] and weight.requires_grad and not loss.requires_grad
@@ -139,7 +148,6 @@ class Config(PretrainedConfig):
     model_type = 'mine'
 options, config = Options(size=4), Config(width=2)
 bar, slider = tqdm(range(3)), ipywidgets.IntSlider()
-get_ipython().events.callbacks['post_execute'].clear()
 figure, axes = plt.subplots(); axes.plot([1, 2])
 get_ipython().events.callbacks['post_execute'].clear()
 """,
@@ -155,6 +163,8 @@ assert not temporary.cache_files and list(temporary['n']) == [1, 1]
 assert arguments.learning_rate == 0.5 and fitted.predict([[5]]) == [1]
 assert options.size == 4 and Options(size='5').size == 5 and config.width == 2
 figure.savefig('figure.png')
+import torch, transformers
+assert transformers.Trainer(torch.nn.Linear(1, 1), arguments).args.device.type == 'cuda'
 """,
     )
 
@@ -180,6 +190,8 @@ loader = torch.utils.data.DataLoader(rows, 4, shuffle=True, generator=torch.Gene
 workers = torch.utils.data.DataLoader(rows, 4, num_workers=1, persistent_workers=True)
 list(workers)
 compiled = torch.compile(nn.Linear(2, 2), backend='eager'); compiled(torch.ones(2))
+add = torch.ops.aten.add.Tensor
+fast = torch.compile(lambda x: add(x, x), backend='eager'); fast(torch.ones(2))
 @torch.no_grad()
 def weights():
     return [(p * 1).tolist() for p in model.parameters()]
@@ -208,6 +220,7 @@ def test_training_goes_on_bit_for_bit_over_two_restarts(process):
         """
 assert model.a.weight is model.b.weight and model.a.weight.is_cuda
 assert len(list(workers)) == 2 and compiled(torch.ones(2)).shape == (2,)
+assert fast(torch.ones(2)).tolist() == [2, 2]
 assert model.register_forward_hook(print).id != handle.id
 handle.remove()
 assert list(model._forward_hooks.values()) == [print]

@@ -123,6 +123,12 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     (culprit,) = search(None, "for x, y in loader:\n    step(model(x), y)")["culprits"]
     assert culprit["rows"] == [2]
     assert culprit["histogram"]
+    assert call("carry_survey.read", gpu=True)["variables"]
+    kernel.run("numbers = (number for number in rows)")
+    keeping = {"kernel": kernel.id, "gpu": False, "settled": [], "skipped": [], "fit": False}
+    assert call("carry.save", order=keeping) == {"outcome": "saved"}
+    call("carry.discard", kernel=kernel.id)
+    assert call("carry.restore", kernel=kernel.id, start_folder=False) == {"outcome": "missing"}
     assert call("identity.with_versions")["executable"] == sys.executable
     for name in ("guards.disarm", "anomaly.arm", "cpu_run.arm"):
         call(name)
@@ -131,6 +137,11 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
         ["anomaly", "cpu_run"],
         {"NCCL_DEBUG": "INFO"},
     )
+    call("carry.save", order=keeping)
+    kernel.restart()
+    restored = call("carry.restore", kernel=kernel.id, start_folder=False)
+    assert "step" in restored["names"]
+    assert "numbers" in [lost["name"] for lost in restored["lost"]]
     assert called == set(entries(schema, "AgentCalls"))
 
 

@@ -1,8 +1,7 @@
-"""NumPy's arrays, Arrow's buffers and pandas' frames, with whatever memory they share."""
+"""NumPy's arrays, with whatever memory they share."""
 
 from __future__ import annotations
 
-import importlib
 import mmap
 import os
 import re
@@ -11,7 +10,7 @@ import tempfile
 import weakref
 from typing import TYPE_CHECKING, Any
 
-from . import metadata
+from . import carry_texts, metadata
 from .carry_memory import Piece, Region
 
 if TYPE_CHECKING:
@@ -42,15 +41,16 @@ def _is_dense(array: Any) -> bool:
     return bool(array.flags.c_contiguous or array.flags.f_contiguous)
 
 
-def _region_of(array: Any) -> Region:
+def _region_of(array: Any, address: int) -> Region:
     """From its lowest byte to its highest. A stride can be negative."""
+    if _is_dense(array):
+        return Region(array, address, array.nbytes)
     reaches = [(length - 1) * stride for length, stride in zip(array.shape, array.strides)]
     below = sum(reach for reach in reaches if reach < 0)
-    return Region(array, _address(array) + below, sum(map(abs, reaches)) + array.itemsize)
+    return Region(array, address + below, sum(map(abs, reaches)) + array.itemsize)
 
 
-def _layout(array: Any, start: int) -> tuple[Any, ...]:
-    offset = _address(array) - start
+def _layout(array: Any, offset: int) -> tuple[Any, ...]:
     return type(array), array.shape, array.dtype, offset, array.strides, array.flags.writeable
 
 
@@ -92,92 +92,47 @@ def _reopened(array: Any) -> Any:
     return sys.modules["numpy"].memmap, where
 
 
-def _update(value: Any, attributes: dict[str, Any]) -> None:
+def update(value: Any, attributes: dict[str, Any]) -> None:
     vars(value).update(attributes)
+
+
+def _pickles_as_usual(kind: Any, numpy: Any) -> bool:
+    """A masked array does not, but all that it adds is in its attributes."""
+    if kind is numpy.ndarray or kind.__name__ == "MaskedArray":
+        return True
+    own = ("__reduce__", "__reduce_ex__", "__setstate__")
+    return all(getattr(kind, name) is getattr(numpy.ndarray, name) for name in own)
+
+
+def _base_of(array: Any, numpy: Any) -> Any:
+    """The array that this one can be made a view of again, if any."""
+    base = array
+    while isinstance(base.base, numpy.ndarray):
+        base = base.base
+    if base is array or type(base) not in (numpy.ndarray, numpy.memmap) or not _is_dense(base):
+        return None
+    if array.dtype.hasobject or base.dtype.hasobject:
+        return base if array.dtype == base.dtype == object else None
+    return base
 
 
 def reduce_array(array: Any, _: Pickler) -> Any:
     numpy, kind = sys.modules["numpy"], type(array)
-    own = ("__reduce__", "__reduce_ex__", "__setstate__")
-    is_masked = kind.__name__ == "MaskedArray"
-    is_plain = is_masked or all(getattr(kind, n) is getattr(numpy.ndarray, n) for n in own)
-    if not is_plain or array.dtype.hasobject or not array.nbytes:
+    if not array.nbytes or not _pickles_as_usual(kind, numpy):
         return None
-    is_mapped = isinstance(array, numpy.memmap)
+    is_mapped, address = isinstance(array, numpy.memmap), _address(array)
     is_the_file = is_mapped and type(array.base) is mmap.mmap and array.mode != "c"
     if is_the_file and outlives_process(array.filename):
         return _reopened(array)
-    state = (None if is_mapped else metadata.attributes(array) or None, None, None, _update)
-    base = array
-    while isinstance(base.base, numpy.ndarray):
-        base = base.base
-    is_simple = type(base) in (numpy.ndarray, numpy.memmap) and not base.dtype.hasobject
-    if base is not array and is_simple and _is_dense(base):
-        return (_view_of_array, (base, *_layout(array, _address(base))), *state)
-    region = _region_of(array)
-    return (_array, (region, _is_dense(array), *_layout(array, region.address)), *state)
+    attributes = None if is_mapped else getattr(array, "__dict__", None)
+    state = (attributes or None, None, None, update)
+    if (base := _base_of(array, numpy)) is not None:
+        return (_view_of_array, (base, *_layout(array, address - _address(base))), *state)
+    if array.dtype.hasobject:
+        is_simple = kind is numpy.ndarray and array.dtype == object
+        return carry_texts.reduce_objects(array, address) if is_simple else None
+    region = _region_of(array, address)
+    return (_array, (region, _is_dense(array), *_layout(array, address - region.address)), *state)
 
 
-def _arrow_buffer(piece: Piece) -> Any:
-    arrow = importlib.import_module("pyarrow")
-    if piece.shared is not None:
-        return arrow.py_buffer(piece.shared)
-    buffer = arrow.allocate_buffer(piece.size)
-    piece.read_into(buffer.address)
-    return buffer
-
-
-def reduce_arrow_buffer(buffer: Any, pickler: Pickler) -> Any:
-    if not getattr(buffer, "is_cpu", True):
-        return None
-    # Each slice of an array has a Buffer object of its own for the same memory.
-    region = Region(buffer, buffer.address, buffer.size)
-    return Piece.once, (pickler.stand_in(region.key, region), _arrow_buffer)
-
-
-def reduce_arrow_column(column: Any, _: Pickler) -> Any:
-    """pandas would join the chunks first, which copies them."""
-    state = {**vars(column), **({"_cache": {}} if "_cache" in vars(column) else {})}
-    return object.__new__, (type(column),), state, None, None, _update
-
-
-def reduce_mapped_table(table: Any, _: Pickler) -> Any:
-    if outlives_process(table.path):
-        return None
-    return sys.modules["datasets.table"].InMemoryTable, (table.table,)
-
-
-# pandas copies before a write only if it knows that another block or index has the same memory.
-# Its own pickles drop that knowledge, because they never share.
-
-
-def _block(kind: Any, values: Any, columns: Any, dimensions: int, sharers: Any) -> Any:
-    placement = sys.modules["pandas._libs.internals"].BlockPlacement(columns)
-    return kind(values, placement, dimensions, sharers)
-
-
-def reduce_block(block: Any, _: Pickler) -> Any:
-    if not hasattr(block, "refs"):
-        return None
-    return _block, (type(block), block.values, block.mgr_locs.indexer, block.ndim, block.refs)
-
-
-def _share_index(index: Any, sharers: Any) -> None:
-    index._references = sharers
-    sharers.add_index_reference(index)
-
-
-def reduce_index(index: Any, _: Pickler) -> Any:
-    return (*index.__reduce__()[:2], vars(index).get("_references"), None, None, _share_index)
-
-
-RULES = {
-    "numpy.ndarray": reduce_array,
-    "pyarrow.Buffer": reduce_arrow_buffer,
-    "datasets.MemoryMappedTable": reduce_mapped_table,
-    "pandas.ArrowExtensionArray": reduce_arrow_column,
-    "pandas.Block": reduce_block,
-    "pandas.Index": reduce_index,
-    "pandas.BlockValuesRefs": lambda sharers, _: (type(sharers), ()),
-    "pandas.SingleBlockManager": lambda series, _: (type(series), (*series.blocks, *series.axes)),
-}
+RULES = {"numpy.ndarray": reduce_array}

@@ -78,7 +78,9 @@ def _code(marshalled: bytes, lines: list[str] | None) -> Any:
 
 def reduce_code(code: types.CodeType, _: Pickler) -> Any:
     entry: Any = linecache.cache.get(code.co_filename, ())
-    is_cell = len(entry) == 4 and entry[1] is None
+    # Older releases of IPython give a cell a time of change, and list it separately.
+    is_listed = code.co_filename in getattr(linecache, "_ipython_cache", ())
+    is_cell = len(entry) == 4 and (entry[1] is None or is_listed)
     return _code, (marshal.dumps(code), entry[2] if is_cell else None)
 
 

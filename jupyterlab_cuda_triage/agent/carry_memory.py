@@ -10,6 +10,8 @@ from .carry_losses import OnGpu, Unread
 from .carry_progress import Progress
 
 CHUNK = 16 * 2**20
+# In the place of a device: the region's owner is a function that makes its bytes, record by record.
+STREAMED = "streamed"
 _ALIGNMENT = 64
 _WRITABLE = 0x200
 _view = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_int)(
@@ -50,8 +52,12 @@ def _overlapping(regions: list[Region]) -> list[list[Region]]:
     return sorted(groups + apart, key=lambda group: min(region.index for region in group))
 
 
-def _chunks(group: list[Region], size: int) -> Iterator[memoryview]:
+def _chunks(group: list[Region], size: int) -> Iterator[Any]:
     first = group[0]
+    if first.device == STREAMED:
+        for record in first.owner():
+            yield len(record).to_bytes(8, "big") + record
+        return
     for start in range(0, size, CHUNK):
         length = min(CHUNK, size - start)
         if first.device == "cpu":
@@ -71,23 +77,21 @@ def _chunks(group: list[Region], size: int) -> Iterator[memoryview]:
 def write(file: BinaryIO, regions: list[Region], progress: Progress) -> list[Any]:
     """Gives each region's place in the file, or None where the GPU could not be read."""
     places: list[Any] = [None] * len(regions)
+    end = file.tell()
     for group in _overlapping(regions):
-        start, first = file.tell(), group[0].address
+        start, first = end, group[0].address
         size = max(region.address + region.size for region in group) - first
         progress.name = group[0].name
         try:
             for chunk in _chunks(group, size):
-                progress.done += file.write(chunk)
+                end += file.write(chunk)
+                progress.done += len(chunk)
         except OnGpu:
             continue
         block = [start, size, first % _ALIGNMENT] if len(group) > 1 else None
         for region in group:
-            places[region.index] = [
-                start + region.address - first,
-                region.size,
-                region.device,
-                block,
-            ]
+            length = region.size if block else end - start
+            places[region.index] = [start + region.address - first, length, region.device, block]
     return places
 
 
@@ -102,6 +106,9 @@ class Piece:
 
     def read_into(self, address: int) -> None:
         self.reader.read(self.start, self.size, address)
+
+    def records(self) -> Iterator[bytes]:
+        return self.reader.records(self.start, self.size)
 
     def once(self, make: Callable[[Piece], Any]) -> Any:
         if self._made is None:
@@ -129,6 +136,13 @@ class Reader:
             if self._file.readinto(_at(address + done, length)) != length:
                 raise EOFError("The file of variables is cut short.")
             self._progress.done += length
+
+    def records(self, start: int, size: int) -> Iterator[bytes]:
+        self._file.seek(start)
+        while self._file.tell() < start + size:
+            record = self._file.read(int.from_bytes(self._file.read(8), "big"))
+            self._progress.done += len(record)
+            yield record
 
     def _block(self, start: int, size: int, misalignment: int) -> memoryview:
         if start not in self._blocks:

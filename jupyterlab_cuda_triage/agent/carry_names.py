@@ -9,6 +9,10 @@ from typing import Any
 from . import hooks
 
 _IPYTHONS = re.compile(r"_{1,3}|_i{1,3}|_i?\d+|_[iod]h|_exit_code|__\w+__")
+# torch.compile keeps these among a function's globals, and fails if it finds them there already.
+_COMPILERS = re.compile(
+    r"__(builtins_dict|compiled_fn|resume_at|import)_.*|__\w+_\d+|\w*_\d{6,}_c\d+"
+)
 
 
 def namespace() -> dict[str, Any]:
@@ -23,6 +27,7 @@ def variables() -> dict[str, Any]:
         for name, value in list(namespace().items())
         if type(name) is str
         and not _IPYTHONS.fullmatch(name)
+        and not _COMPILERS.fullmatch(name)
         and not (name in hidden and hidden[name] is value)
     }
 

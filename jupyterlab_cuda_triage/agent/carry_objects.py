@@ -10,6 +10,7 @@ import types
 import weakref
 from typing import Any, Callable
 
+from . import carry_globals
 from .carry_losses import Unsavable
 
 _LIVE = {
@@ -92,6 +93,10 @@ def _module(module: Any, _: Any) -> Any:
     return None
 
 
+def _operator(operator: Any, _: Any) -> Any:
+    return carry_globals.find, ("torch", f"ops.{operator}")
+
+
 def _figure(figure: Any, _: Any) -> Any:
     """A figure that pyplot knew of would be drawn under the next cell."""
     state = figure.__getstate__()
@@ -138,6 +143,7 @@ RULES: dict[str, Callable[..., Any]] = {
     "torch.DataLoader": _loader,
     "torch.Optimizer": _optimizer,
     "torch.Module": _module,
+    **dict.fromkeys(("torch.OpOverload", "torch.OpOverloadPacket"), _operator),
     "matplotlib.Figure": _figure,
     **dict.fromkeys(("builtins.weakref", "weakref.ReferenceType"), _weak_reference),
     **dict.fromkeys(("builtins.weakproxy", "weakref.ProxyType"), _weak_proxy),

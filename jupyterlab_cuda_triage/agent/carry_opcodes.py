@@ -24,7 +24,7 @@ def _guarded_inserts(insert: Callable[..., Any]) -> dict[int, Any]:
 
     def set_items(loader: Any) -> None:
         items = loader.pop_mark()
-        insert(loader.stack[-1], loader.stack[-1].update, zip(items[::2], items[1::2]))
+        insert(loader.stack[-1], loader.stack[-1].update, list(zip(items[::2], items[1::2])))
 
     def set_item(loader: Any) -> None:
         value, key = loader.stack.pop(), loader.stack.pop()

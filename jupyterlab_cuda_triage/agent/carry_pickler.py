@@ -10,6 +10,7 @@ from typing import Any, Callable
 from . import (
     carry_arrays,
     carry_classes,
+    carry_frames,
     carry_functions,
     carry_globals,
     carry_names,
@@ -24,6 +25,7 @@ from .carry_memory import Region
 _RULES: dict[str, Any] = {
     **carry_arrays.RULES,
     **carry_classes.RULES,
+    **carry_frames.RULES,
     **carry_functions.RULES,
     **carry_objects.RULES,
     **carry_tensors.RULES,

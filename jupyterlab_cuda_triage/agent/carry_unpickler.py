@@ -64,7 +64,7 @@ class Load:
             value = waiting.pop()
             kind = type(value)
             if kind is Failure or id(value) in self._unfilled:
-                return self._unfilled.get(id(value), value)  # type: ignore[no-any-return]
+                return self._unfilled.get(id(value), value)
             if kind in _CONTAINERS and id(value) not in seen and id(value) not in self._passed:
                 seen[id(value)] = value
                 waiting += _contents(value)
@@ -104,7 +104,7 @@ class Load:
 
     def _insert(self, container: Any, call: Any, parts: Any) -> Any:
         result = self._guard.attempt(call, parts)
-        self._made += (container, result)
+        self._made += (container, (parts, result))
         return result
 
     def read(self, file: BinaryIO, names: Iterable[str], progress: Progress) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import carry_classes from '../../jupyterlab_cuda_triage/agent/carry_classes.py';
 import carry_environment from '../../jupyterlab_cuda_triage/agent/carry_environment.py';
 import carry_file from '../../jupyterlab_cuda_triage/agent/carry_file.py';
 import carry_folder from '../../jupyterlab_cuda_triage/agent/carry_folder.py';
+import carry_frames from '../../jupyterlab_cuda_triage/agent/carry_frames.py';
 import carry_functions from '../../jupyterlab_cuda_triage/agent/carry_functions.py';
 import carry_globals from '../../jupyterlab_cuda_triage/agent/carry_globals.py';
 import carry_guard from '../../jupyterlab_cuda_triage/agent/carry_guard.py';
@@ -27,6 +28,7 @@ import carry_survey_kinds from '../../jupyterlab_cuda_triage/agent/carry_survey_
 import carry_survey_memory from '../../jupyterlab_cuda_triage/agent/carry_survey_memory.py';
 import carry_survey_walk from '../../jupyterlab_cuda_triage/agent/carry_survey_walk.py';
 import carry_tensors from '../../jupyterlab_cuda_triage/agent/carry_tensors.py';
+import carry_texts from '../../jupyterlab_cuda_triage/agent/carry_texts.py';
 import carry_unpickler from '../../jupyterlab_cuda_triage/agent/carry_unpickler.py';
 import cause from '../../jupyterlab_cuda_triage/agent/cause.py';
 import cause_blocks from '../../jupyterlab_cuda_triage/agent/cause_blocks.py';
@@ -175,6 +177,7 @@ export const SOURCES = {
   carry_environment,
   carry_file,
   carry_folder,
+  carry_frames,
   carry_functions,
   carry_globals,
   carry_guard,
@@ -196,6 +199,7 @@ export const SOURCES = {
   carry_survey_memory,
   carry_survey_walk,
   carry_tensors,
+  carry_texts,
   carry_unpickler,
   cause,
   cause_blocks,
