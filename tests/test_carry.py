@@ -82,6 +82,7 @@ def test_the_process_is_put_back_before_the_imports(server, tmp_path):
     run(
         kernel,
         f"""
+from __future__ import annotations
 import os, random, sys, json.tool
 os.environ.update(MINE='1', SETTLED='1', HOME={str(tmp_path)!r}, CUDA_TRIAGE_RECORDS='elsewhere')
 del os.environ['REMOVED']
@@ -108,6 +109,7 @@ random.gauss(0, 1)
     assert kernel.evaluate(f"[os.environ.get(name) for name in {names}]") == ["1", *[None] * 3]
     assert kernel.evaluate("os.getcwd(), sys.path[0]") == (str(tmp_path / "later"), "/first")
     assert kernel.evaluate("helpers.seen, options") == ("1", {"changed": True})
+    run(kernel, "annotated: Undefined = 1")
     assert kernel.evaluate("out is sys.stdout and shell is get_ipython()")
     assert kernel.evaluate("random.gauss(0, 1)") == expected
 

@@ -3,6 +3,7 @@
 import os
 import stat
 import uuid
+from importlib.util import MAGIC_NUMBER
 
 import psutil
 import pytest
@@ -39,10 +40,9 @@ def test_with_nothing_to_keep_nothing_is_made_or_compiled(server):
     assert (folder_of(kernel).exists(), reapers(kernel)) == (False, [])
     assert restore(kernel) == {"outcome": "missing"}
     assert "not a kernel's id" in error_of(kernel, "carry.save", order=order("../other"))
+    loaded = "'_cuda_triage_agent.carry_save' in __import__('sys').modules"
+    assert kernel.run(f"assert not {loaded}", silent=True)["status"] == "ok"
     run(kernel, "%env ONLY=1")
-    assert not kernel.run(
-        "assert '_cuda_triage_agent.carry_save' not in __import__('sys').modules"
-    ).get("ename")
     assert save(kernel) == {"outcome": "saved"}
 
 
@@ -68,12 +68,19 @@ def test_the_file_is_private_and_only_for_that_kernels_next_process(server):
     assert "not private" in error_of(kernel, "carry.restore", **where)
     assert not folder.exists()
 
-    for kernel_id, written in (("other", content), (kernel.id, content[:-20])):
+    def put(kernel_id, written):
         path = folder.with_name(f"variables-{kernel_id}") / "variables"
         path.parent.mkdir(mode=0o700)
         path.touch(0o600)
         path.write_bytes(written)
+
+    for kernel_id, written in (("other", content), (kernel.id, content[:-20])):
+        put(kernel_id, written)
         assert restore(kernel, kernel_id) == {"outcome": "missing"}
+
+    put(kernel.id, content.replace(MAGIC_NUMBER.hex().encode(), b"00000000"))
+    (lost,) = restore(kernel)["lost"]
+    assert "another version of Python" in lost["detail"]
 
 
 @pytest.mark.parametrize(
@@ -100,6 +107,13 @@ def test_a_short_disk_is_reported_or_costs_the_largest_variables(server, shortag
 
 def test_the_file_goes_when_no_process_will_come_for_it(server, start_server, tmp_path):
     """One test, so that the reapers wait side by side."""
+    other = start_server("--KernelRestarter.time_to_dead=0.1", "--KernelRestarter.restart_limit=1")
+    broken = tmp_path / "broken"
+    failing = saved_kernel(other, other.add_kernelspec(wrapper=f"[ -e {broken} ] && exit 1"))
+    orphan = saved_kernel(other)
+    broken.touch()
+    os.kill(failing.pid(), 9)
+
     waiting, passed_over, shut_down = (saved_kernel(server) for _ in range(3))
     waiting.restart()
     passed_over.restart()
@@ -108,12 +122,6 @@ def test_the_file_goes_when_no_process_will_come_for_it(server, start_server, tm
     assert restore(passed_over) == {"outcome": "missing"}
     server.call("DELETE", f"api/kernels/{shut_down.id}")
 
-    other = start_server("--KernelRestarter.time_to_dead=0.1", "--KernelRestarter.restart_limit=1")
-    broken = tmp_path / "broken"
-    failing = saved_kernel(other, other.add_kernelspec(wrapper=f"[ -e {broken} ] && exit 1"))
-    orphan = saved_kernel(other)
-    broken.touch()
-    os.kill(failing.pid(), 9)
     until(lambda: not folder_of(failing).exists())
     other.process.kill()
 

@@ -1,6 +1,7 @@
 """The user's imports: which they were, in what order, and where their modules were found."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import contextlib
@@ -11,7 +12,7 @@ import sys
 import sysconfig
 from typing import Any, Iterator
 
-from . import carry_environment, carry_names, in_force
+from . import carry_environment, carry_names, hooks, in_force
 
 _LIBRARIES = ("site-packages", "dist-packages", sysconfig.get_paths()["stdlib"])
 
@@ -127,11 +128,19 @@ def found_in(folders: dict[str, str]) -> Iterator[None]:
         sys.meta_path.remove(finder)
 
 
+def remember(imports: list[list[str]]) -> None:
+    """For the next save, and for IPython, which applies a future import to all later cells."""
+    in_force.carried["imports"] = imports
+    for module, taken, _ in imports:
+        if module == "__future__" and taken in __future__.all_feature_names and hooks.ipython():
+            hooks.ipython().compile.flags |= getattr(__future__, taken).compiler_flag
+
+
 def repeat(module: str, folders: dict[str, str]) -> None:
     home, here = folders.get(module.partition(".")[0]), carry_environment.folder()
     # Such a module was found in the working folder of that time, and may read files there.
-    visits = bool(home and here and home != here and home not in map(os.path.abspath, sys.path))
-    visits = visits and home == carry_environment.start_folder()
+    visits = bool(here) and home == carry_environment.start_folder()
+    visits = visits and all(os.path.abspath(entry) != home for entry in sys.path)
     try:
         if visits:
             os.chdir(str(home))

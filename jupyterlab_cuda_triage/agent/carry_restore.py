@@ -17,7 +17,6 @@ from . import (
     carry_progress,
     carry_random,
     carry_reaper,
-    in_force,
 )
 from .carry_guard import Failure, Guard
 from .carry_memory import Reader
@@ -105,7 +104,7 @@ class _Restore:
         if summary["folder"] and not has_moved:
             self._try("folder", summary["folder"], os.chdir, summary["folder"])
         carry_imports.set_search_path(summary["path"], has_run)
-        in_force.carried["imports"] = summary["imports"]
+        carry_imports.remember(summary["imports"])
         with carry_imports.found_in(summary["homes"]):
             if self._wanted or not has_run:
                 self._import()
