@@ -182,7 +182,7 @@ export function messyNotebook(seed: number): Notebook {
   const sources = [`${IMPORTS}\n${fill(SEEDS)}`, DEFINITIONS.map(definition).map(fill).join('\n')];
   // A name that is bound late makes the cells that use it too early fail.
   const late = isCalm || below(3) ? [] : starts.splice(below(starts.length), 1);
-  for (let at = 0, size = 0; at < starts.length; at += size) {
+  for (let at = 0, size: number; at < starts.length; at += size) {
     size = 1 + below(3);
     sources.push(
       starts

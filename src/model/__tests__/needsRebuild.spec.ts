@@ -113,6 +113,20 @@ test.each<[string, string[], string, string, string]>([
     '2',
     'model opt'
   ],
+  [
+    'and not the line that failed',
+    [MODEL, 'model.load_state_dict(ds) # failed'],
+    'model opt',
+    '1',
+    'model opt'
+  ],
+  [
+    'nor a cell with a typing error',
+    [MODEL, 'model = nn.Linear(2, 2)\nif if # failed'],
+    'model opt',
+    '1',
+    'model opt'
+  ],
   ['a finished cell may be barred', [`${MODEL} # once`], 'model opt', '', ''],
   [
     'set-up comes too',

@@ -182,6 +182,7 @@ test.each([
   'helpers.forward = lambda self, x: x',
   '%load_ext autoreload',
   '%cd data',
+  '@helpers.register("a")\ndef made(): pass',
   'os.chdir(os.path.join(root, "a"))',
   'os.environ["A"] = "1"',
   'run = wandb.init(project="p")',

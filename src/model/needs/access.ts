@@ -1,12 +1,9 @@
-// Gets at names, attributes and items, and stores into them.
+// Gets at names, attributes and items.
 import type { Expression } from '../../source/tree.js';
-import { dotted, literalOf, passing, type Context } from './context.js';
-import { setUpOfStore } from './libraryState.js';
+import { literalOf, passing, type Context } from './context.js';
 import {
   ANYWHERE,
-  containerOf,
   gather,
-  holdsWeights,
   imported,
   lookUp,
   partsOf,
@@ -22,8 +19,9 @@ import {
   IMPLICIT,
   MODEL_NAME
 } from './vocabulary.js';
+import { withWeights } from './weights.js';
 
-const PROPERTY = /property$|\.setter$/;
+export const PROPERTY = /property$|\.setter$/;
 /** These belong to the model, and never lead to the data that a trainer holds. */
 const OF_TRAINING = /model|optim|sched|param|config|^(?:args|state|callback\w*)$/;
 
@@ -38,7 +36,11 @@ export function load(name: string, { frame, statement, ledger }: Context): Thing
   const local = frameWith(name, frame)?.names.get(name);
   const isGlobal = !local && (!frame || statement.reads.includes(name));
   const things = isGlobal ? ledger.read(name) : (local?.things ?? []);
-  ledger.write(things.filter(({ state }) => state));
+  for (const thing of things) {
+    if (thing.state) {
+      ledger.write([thing]);
+    }
+  }
   return things;
 }
 
@@ -110,10 +112,7 @@ function attributeOfOne(thing: Thing, name: string, context: Context): Things {
   // A library's object may keep an argument under a name like that of its keyword.
   const keys = [...thing.fields.keys()].filter(key => name.includes(key) || key.includes(name));
   const held = gather(keys, key => thing.field(key));
-  return union(
-    [thing, thing.inner],
-    OF_TRAINING.test(name) ? held.filter(each => holdsWeights([each])) : held
-  );
+  return union([thing, thing.inner], OF_TRAINING.test(name) ? withWeights(held) : held);
 }
 
 export function attributeOf(things: Things, name: string, context: Context): Things {
@@ -135,61 +134,4 @@ export function itemsOf(things: Things, context: Context, key = ANYWHERE): Thing
 export function keyOf(key: Expression): string {
   const text = literalOf(key) ?? ANYWHERE;
   return /^(?:\d|True$|False$)/.test(text) ? ANYWHERE : text;
-}
-
-export function storeInto(owners: Things, key: string, things: Things, context: Context): void {
-  context.ledger.write(owners);
-  for (const owner of owners) {
-    if (owner.shape !== 'array' && owner.shape !== 'imported') {
-      owner.hold(things, key);
-    }
-  }
-}
-
-function storeMember(
-  target: Extract<Expression, { type: 'attribute' | 'item' }>,
-  things: Things,
-  context: Context
-): void {
-  const owners = context.evaluate(target.of);
-  const isItem = target.type === 'item';
-  const index = isItem ? context.evaluate(target.key) : [];
-  for (const owner of owners) {
-    const kind =
-      owner.shape === 'imported' && setUpOfStore(owner.origin + (isItem ? '' : `.${target.name}`));
-    if (kind) {
-      context.ledger.unit.setUp.push({
-        kind,
-        name: dotted(isItem ? target.of : target) || owner.origin
-      });
-    }
-    for (const setter of lookUp(owner.classes, isItem ? '__setitem__' : target.name)) {
-      if (isItem || setter.decorators.some(decorator => PROPERTY.test(decorator))) {
-        context.invoke(setter, isItem ? passing([owner], index, things) : passing([owner], things));
-      }
-    }
-  }
-  const isSlice = isItem && target.key.type === 'operation' && target.key.operator === ':';
-  const key = isItem ? keyOf(target.key) : target.name;
-  storeInto(owners, key, isSlice ? partsOf(things) : things, context);
-}
-
-export function assign(target: Expression, things: Things, context: Context): void {
-  if (target.type === 'name') {
-    bindName(target.name, things, context);
-  } else if (target.type === 'attribute' || target.type === 'item') {
-    storeMember(target, things, context);
-  } else if (target.type === 'spread') {
-    assign(target.of, [containerOf(things)], context);
-  } else if (target.type === 'display') {
-    const byPlace = (thing: Thing) => thing.places?.length === target.items.length;
-    const anyPart = itemsOf(
-      things.filter(thing => !byPlace(thing)),
-      context
-    );
-    target.items.forEach((item, at) => {
-      const exact = gather(things.filter(byPlace), ({ places }) => places![at]!);
-      assign(item, union(exact, anyPart), context);
-    });
-  }
 }

@@ -1,8 +1,9 @@
 // Follows conditions and loops, whose bodies may not run or may run again.
 import type { Branch } from '../../source/tree.js';
-import { assign, bindName, itemsOf, load } from './access.js';
+import { bindName, itemsOf, load } from './access.js';
 import type { Context } from './context.js';
 import { executeSimple } from './simpleStatements.js';
+import { assign } from './stores.js';
 import { partsOf, union, type Thing, type Things } from './things.js';
 import { grouped } from './units.js';
 import { IMPLICIT } from './vocabulary.js';

@@ -27,6 +27,9 @@ function callOf(syntax: CallExpression, discarded: boolean, context: Context): C
 }
 
 function callThing(callee: Thing, call: Call, context: Context): Things {
+  if (!context.affords(1 + call.all.length)) {
+    return [];
+  }
   if (callee.code || callee.shape === 'class') {
     return context.invoke(callee, call);
   }
@@ -57,6 +60,9 @@ function callOnSuper(call: Call, context: Context): Things {
 }
 
 function callOn(owners: Things, call: Call, context: Context): Things {
+  if (!context.affords(owners.length * (1 + call.all.length))) {
+    return [];
+  }
   const others: Thing[] = [];
   const results = gather(owners, owner => {
     if (owner.shape === 'imported') {

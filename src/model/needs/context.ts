@@ -13,6 +13,8 @@ export interface Context {
   /** `discarded` is whether nothing uses the result. */
   evaluate(expression: Expression, discarded?: boolean): Things;
   execute(branches: readonly Branch[]): void;
+  /** False once the unit has taken too much work to follow. It then counts as able to do anything. */
+  affords(effort: number): boolean;
   /** Calls a function or a class of the notebook. */
   invoke(callee: Thing, given: Arguments): Things;
   /**

@@ -1,8 +1,9 @@
 // Says which things an expression may give, and notes what it does on the way.
 import type { Comprehension, Expression, Parameter } from '../../source/tree.js';
-import { assign, attributeOf, bindLocal, itemsOf, keyOf, load } from './access.js';
+import { attributeOf, bindLocal, itemsOf, keyOf, load } from './access.js';
 import { evaluateCall } from './calls.js';
 import { frameIn, within, type Context } from './context.js';
+import { assign } from './stores.js';
 import { containerOf, elementsOf, gather, Thing, union, type Code, type Things } from './things.js';
 import { OPERATORS, SHOWS } from './vocabulary.js';
 

@@ -11,8 +11,12 @@ import type { Code, Frame, Things } from './things.js';
 import type { Unit } from './units.js';
 import { HOOKS, IMPLICIT, MAKES_MODULE } from './vocabulary.js';
 
-/** Past these, the rest of a unit is not followed, and it counts as able to do anything. */
-const [MAX_CALLS, MAX_DEPTH] = [2000, 600];
+/**
+ * Past these, no more of a unit's calls are followed. Effort is about the number of things
+ * handled. Once the cells have used up the total, each gets little.
+ */
+const MAX_DEPTH = 600;
+const EFFORT = { total: 5_000_000, most: 100_000, least: 3000 };
 
 function yields(body: Code['body']): boolean {
   return (
@@ -28,7 +32,8 @@ export class Follower implements Context {
   frame: Frame | null = null;
   statement!: Statement;
   inLoop = false;
-  private calls = 0;
+  private effort = 0;
+  private allowed = 0;
   private depth = 0;
   private readonly running = new Set<Code>();
   /** What has been set off in this unit, by function and object, with what it gave. */
@@ -39,7 +44,7 @@ export class Follower implements Context {
 
   follow(unit: Unit): void {
     this.ledger.begin(unit);
-    this.calls = 0;
+    this.allowed = this.effort + (this.effort < EFFORT.total ? EFFORT.most : EFFORT.least);
     this.started.clear();
     this.resumed.clear();
     this.execute(unit.branches);
@@ -49,6 +54,7 @@ export class Follower implements Context {
     this.depth++;
     const things = evaluate(expression, discarded, this);
     this.depth--;
+    this.effort += 1 + things.length;
     return things;
   }
 
@@ -77,7 +83,8 @@ export class Follower implements Context {
   setOff(things: Things, methods: RegExp, offered: Things = []): Things {
     const isUsed = methods === IMPLICIT || methods === HOOKS;
     const results: Things[] = [];
-    const reach = reachOf(things);
+    const reach = things.length && this.affords(1) ? reachOf(things) : [];
+    this.effort += reach.length;
     // A class holds its methods, which run only on an object.
     for (const thing of reach.filter(({ code, bound }) => !code?.owner || bound)) {
       if (isUsed && thing.state) {
@@ -93,6 +100,15 @@ export class Follower implements Context {
       }
     }
     return union(...results);
+  }
+
+  affords(effort: number): boolean {
+    this.effort += effort;
+    const isTooMuch = this.effort > this.allowed || this.depth > MAX_DEPTH;
+    if (isTooMuch) {
+      Object.assign(this.ledger.unit, { readsAll: true, writesAll: true, works: true });
+    }
+    return !isTooMuch;
   }
 
   private resume(thing: Thing): void {
@@ -139,13 +155,11 @@ export class Follower implements Context {
   }
 
   private run(code: Code, { positional, named, spread }: Arguments): Things {
-    const { unit } = this.ledger;
     if (this.running.has(code)) {
       // A recursive call is taken to do no more than the call that it is in.
       return union(...positional);
     }
-    if (++this.calls > MAX_CALLS || this.depth > MAX_DEPTH) {
-      unit.readsAll = unit.writesAll = unit.works = true;
+    if (!this.affords(10 + spread.length + positional.flat().length)) {
       return [];
     }
     const frame = frameIn(code.frame);

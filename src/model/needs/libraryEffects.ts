@@ -1,8 +1,9 @@
 // What libraries' functions and methods have in common.
 import { keywordOf, literalOf, type Call, type Context } from './context.js';
 import { OWN_SEED } from './libraryState.js';
-import { holdsWeights, isData, reachOf, Thing, type Things } from './things.js';
+import { isData, reachOf, Thing, type Things } from './things.js';
 import { LOADS } from './vocabulary.js';
+import { weightHolders } from './weights.js';
 
 export function noteWork({ name }: Call, { ledger: { unit } }: Context): void {
   unit.works = true;
@@ -21,7 +22,7 @@ export function noteDraw(generator: string | undefined, call: Call, context: Con
 /** Training changes the models and whatever holds them, and leaves the data beside them alone. */
 export function train(things: Things, context: Context): void {
   context.ledger.unit.trains = true;
-  context.ledger.write(reachOf(things).filter(thing => !thing.code && holdsWeights([thing])));
+  context.ledger.write([...weightHolders(things)].filter(({ code }) => !code));
 }
 
 /** For a call that can only have been made for what it does to its arguments. */

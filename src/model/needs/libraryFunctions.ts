@@ -1,22 +1,15 @@
 // What a call of an imported or built-in function does, judged by its name.
 import { rootOf } from '../plan/names.js';
-import { attributeOf, storeInto } from './access.js';
+import { attributeOf } from './access.js';
 import { dotted, literalOf, type Call, type Context } from './context.js';
 import { changeArguments, noteDraw, noteWork, train } from './libraryEffects.js';
 import { resultOfFunction } from './libraryResults.js';
 import { drawnBy, seededBy, setUpOfCall } from './libraryState.js';
-import {
-  ANYWHERE,
-  gather,
-  holdsWeights,
-  imported,
-  isData,
-  partsOf,
-  Thing,
-  union
-} from './things.js';
+import { storeInto } from './stores.js';
+import { ANYWHERE, gather, imported, isData, partsOf, Thing, union } from './things.js';
 import type { Things } from './things.js';
 import * as words from './vocabulary.js';
+import { holdsWeights } from './weights.js';
 
 const RUNS_HIDDEN_CODE = /^IPython\..*\b(?:run_cell\w*|run_line_magic|magic|user_ns|push|ex)\b/;
 

@@ -1,15 +1,15 @@
 // What a method that the notebook did not define does to its object, judged by its name.
 import { rootOf } from '../plan/names.js';
-import { itemsOf, keyOf, storeInto } from './access.js';
+import { itemsOf, keyOf } from './access.js';
 import { dotted, keywordOf, literalOf, type Call, type Context } from './context.js';
 import { changeArguments, newArray, noteDraw, noteWork, train } from './libraryEffects.js';
 import { drawnByMethod } from './libraryState.js';
+import { storeInto } from './stores.js';
 import {
   ANYWHERE,
   containerOf,
   elementsOf,
   gather,
-  holdsWeights,
   partsOf,
   reachOf,
   Thing,
@@ -17,6 +17,7 @@ import {
   type Things
 } from './things.js';
 import * as words from './vocabulary.js';
+import { holdsWeights } from './weights.js';
 
 /** `frame.query("age > @limit")` reads a variable. */
 const NAME_IN_QUERY = /(?<=@)\w+/g;

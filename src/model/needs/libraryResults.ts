@@ -2,9 +2,10 @@
 import { itemsOf } from './access.js';
 import type { Call, Context } from './context.js';
 import { holderOf, newArray } from './libraryEffects.js';
-import { containerOf, elementsOf, gather, holdsWeights, imported, Thing, union } from './things.js';
+import { containerOf, elementsOf, gather, imported, Thing, union } from './things.js';
 import type { Things } from './things.js';
 import * as words from './vocabulary.js';
+import { withWeights } from './weights.js';
 
 function iteratorOver(call: Call, context: Context): Thing {
   const made = new Thing('object');
@@ -36,8 +37,8 @@ function iteratorOver(call: Call, context: Context): Thing {
 function objectOf(origin: string, call: Call): Thing {
   const keeps = words.CONSTRUCTOR.test(origin) || words.WRAPS.test(call.name);
   const isModule = words.MAKES_MODULE.test(origin);
-  // A function that is given a model and no data is likely to wrap it.
-  const wrapped = call.name === 'deepcopy' ? [] : call.all.filter(each => holdsWeights([each]));
+  // A function that is given a model may wrap it.
+  const wrapped = call.name === 'deepcopy' ? [] : withWeights(call.all);
   const made = keeps ? holderOf(call) : new Thing('object').hold(wrapped);
   made.origin = origin;
   made.role = isModule ? 'module' : words.MAKES_WEIGHTS.test(origin) ? 'weights' : undefined;

@@ -2,7 +2,7 @@
 import type { Magic } from '../../source/types.js';
 import { lastOf } from '../plan/names.js';
 
-export type SetUpKind = 'folder' | 'environment' | 'seed' | 'login' | 'tracked-run' | 'other';
+type SetUpKind = 'folder' | 'environment' | 'seed' | 'login' | 'tracked-run' | 'other';
 
 export interface SetUp {
   kind: SetUpKind;

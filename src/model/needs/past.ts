@@ -1,5 +1,6 @@
 // Follows the cells in the order they ran, and answers what a read of a name depended on.
 import type { VariableFacts, VariablesSurvey } from '../../protocol/carry.js';
+import { statementsOf } from '../statements.js';
 import { Follower } from './follower.js';
 import { Ledger } from './ledger.js';
 import { SurveyHints } from './surveyHints.js';
@@ -40,6 +41,12 @@ export class Past {
     });
     this.unreadable = this.units.filter(({ writesAll }) => writesAll);
     this.starImports = this.units.filter(({ importsAll }) => importsAll);
+  }
+
+  /** Whether the cell did not finish, and has text that did not parse. */
+  hasSyntaxError(cell: number): boolean {
+    const { finished, source } = this.cells[cell]!;
+    return !finished && statementsOf(source).some(({ certainty }) => certainty === 'guessed');
   }
 
   /** A read of the name after the last cell. */
@@ -83,14 +90,16 @@ export class Past {
 
   /** Calls `note` for each change to what the read saw, from its binding until `at`. */
   eachChange(read: Read, at: number, note: (writer: Unit, thing: Thing) => void): void {
-    for (const thing of read.reach) {
-      for (const writers of [thing.writers, thing.switchers]) {
-        for (const writer of writers) {
-          if (writer > read.since && writer < at) {
-            note(this.units[writer]!, thing);
-          }
+    const noteAll = (writers: readonly number[], thing: Thing) => {
+      for (const writer of writers) {
+        if (writer > read.since && writer < at) {
+          note(this.units[writer]!, thing);
         }
       }
+    };
+    for (const thing of read.reach) {
+      noteAll(thing.writers, thing);
+      noteAll(thing.switchers, thing);
     }
   }
 

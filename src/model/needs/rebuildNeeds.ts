@@ -2,9 +2,9 @@ import type { VariablesSurvey } from '../../protocol/carry.js';
 import { Past } from './past.js';
 import { RebuildRules } from './rebuildRules.js';
 import { Selection } from './selection.js';
-import { holdsWeights } from './things.js';
 import type { Needs, PastCell } from './types.js';
 import type { Unit } from './units.js';
+import { holdsWeights } from './weights.js';
 
 /** The units that make a lost name, or none if it is not to be made. */
 function makersOf(name: string, past: Past, rules: RebuildRules): Unit[] {

@@ -3,15 +3,33 @@ import type { VariableFacts } from '../../protocol/carry.js';
 import { GENERATORS } from './libraryState.js';
 import type { Past } from './past.js';
 import type { Policy } from './selection.js';
-import { holdsWeights, type Thing } from './things.js';
+import { type Thing } from './things.js';
 import type { Read, Unit } from './units.js';
 import { BUILT_IN } from './vocabulary.js';
+import { holdsWeights, weightHolders } from './weights.js';
 
 /** The restore has brought these back, or they are the user's to repeat. */
 const NOT_REPEATED = /^(?:folder|environment|login|tracked-run)$/;
 
 const isTraining = ({ trains, evaluates, loops }: Unit) => trains || (evaluates && loops);
 const isLoop = ({ branches }: Unit) => /^(?:for|while)\b/.test(branches[0]!.statement.text);
+
+/** The units of a cell that come before any training, and before what may have failed. */
+function startOf(past: Past, cell: number, lost: readonly string[]): Unit[] {
+  const { finished, repeatable } = past.cells[cell]!;
+  const units = past.unitsByCell[cell]!;
+  const cut = units.findIndex(unit => isTraining(unit) || (!finished && isLoop(unit)));
+  if (past.hasSyntaxError(cell)) {
+    return [];
+  }
+  if (cut >= 0) {
+    return units.slice(0, cut);
+  }
+  if (finished) {
+    return repeatable ? units : [];
+  }
+  return units.slice(0, units.findLastIndex(({ binds }) => lost.some(name => binds.has(name))) + 1);
+}
 
 function unitsBehindKeptData(past: Past): Set<Unit> {
   const behind = new Set<Unit>();
@@ -37,7 +55,6 @@ export class RebuildRules implements Policy {
   /** Numbers that these drew again would not go with the kept data. */
   private readonly behindKept: Set<Unit>;
   private readonly classesInUse: Set<Thing>;
-  private readonly holdsWeights = new Map<Thing, boolean>();
 
   constructor(
     private readonly past: Past,
@@ -59,13 +76,7 @@ export class RebuildRules implements Policy {
     );
     this.keptModels = new Set(models.flatMap(thing => [thing, thing.inner]));
     this.behindKept = unitsBehindKeptData(past);
-    this.starts = past.unitsByCell.map((units, cell) => {
-      const { finished, repeatable } = past.cells[cell]!;
-      // A loop in a cell that did not finish may be the training, or what failed.
-      const cut = units.findIndex(unit => isTraining(unit) || (!finished && isLoop(unit)));
-      const mayStart = repeatable || !finished || cut >= 0;
-      return mayStart ? units.slice(0, cut < 0 ? undefined : cut) : [];
-    });
+    this.starts = past.cells.map((_, cell) => startOf(past, cell, lost));
     for (const unit of this.starts.flat()) {
       if (this.isAllowed(unit) && unit.reads.every(read => this.canSupply(read, unit.at))) {
         this.possible.add(unit);
@@ -123,7 +134,10 @@ export class RebuildRules implements Policy {
   /** The units that bind the name, looking past any that only hand a model on. */
   bindersOf(read: Read, at: number): Unit[] {
     const { past } = this;
-    const binders = past.bindersOf(read, at).sort((a, b) => a.at - b.at);
+    const binders = past
+      .bindersOf(read, at)
+      .filter(({ cell }) => !past.hasSyntaxError(cell))
+      .sort((a, b) => a.at - b.at);
     // Of several tries at a cell that failed or is not repeated, the last one says what was meant.
     const last = binders.findLastIndex(
       ({ binds, branches }) => binds.has(read.name) && branches[0]!.form.type !== 'block'
@@ -141,6 +155,7 @@ export class RebuildRules implements Policy {
     const [required, optional] = [new Set(binders), new Set<Unit>()];
     const first = binders[0];
     const reach = [...read.reach, ...this.beforeTraining(read)];
+    const ofModels = weightHolders(reach);
     this.past.eachChange({ ...read, reach, since: first?.at ?? -1 }, at, (writer, thing) => {
       const isWhole =
         this.starts[writer.cell]!.length === this.past.unitsByCell[writer.cell]!.length;
@@ -148,7 +163,11 @@ export class RebuildRules implements Policy {
         // `model.train()` before a loop is no set-up.
         return void (isWhole && optional.add(writer));
       }
-      (isTraining(writer) || this.isOfModel(thing) ? optional : required).add(writer);
+      const mayNotHaveRun = !this.past.cells[writer.cell]!.finished;
+      (isTraining(writer) || mayNotHaveRun || ofModels.has(thing.whole ?? thing)
+        ? optional
+        : required
+      ).add(writer);
     });
     return { binders, required: [...required], optional: [...optional] };
   }
@@ -157,13 +176,6 @@ export class RebuildRules implements Policy {
   private beforeTraining(read: Read): readonly Thing[] {
     const trainer = read.binders.map(at => this.past.units[at]!).find(unit => !this.canRun(unit));
     return trainer?.reads.find(({ name }) => name === read.name)?.reach ?? [];
-  }
-
-  private isOfModel(thing: Thing): boolean {
-    const whole = thing.whole ?? thing;
-    const holds = this.holdsWeights.get(whole) ?? holdsWeights([whole]);
-    this.holdsWeights.set(whole, holds);
-    return holds;
   }
 
   private isAllowed(unit: Unit): boolean {

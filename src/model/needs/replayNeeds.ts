@@ -11,11 +11,11 @@ const textOf = ({ branches }: Unit) => branches.map(({ statement }) => statement
 
 /** The units of each cell that the full plan would run. */
 function runnable(past: Past, failing: number): Unit[][] {
-  const hidden = Math.min(...[...past.unreadable, ...past.starImports].map(({ at }) => at));
+  const firstStar = past.starImports[0]?.at ?? Infinity;
   const neverRan = new Set<number>();
   // A cell that stopped at a name which is now kept would go on this time.
   const stops = ({ doubtful, at }: Unit) =>
-    at <= hidden &&
+    at <= firstStar &&
     doubtful.some(
       ({ name, binders }) =>
         past.facts.get(name)?.savable &&
@@ -46,8 +46,12 @@ class Replay {
     this.byCell.forEach((units, cell) => {
       // In a cell that did not finish, only what comes before any real work is sure to have run.
       const { finished } = past.cells[cell]!;
-      const isSyntaxError = units.some(({ branches }) => branches[0]!.form.type === 'unparsed');
-      const doubt = finished ? -1 : isSyntaxError ? 0 : units.findIndex(unit => !unit.isLight);
+
+      const doubt = finished
+        ? -1
+        : past.hasSyntaxError(cell)
+          ? 0
+          : units.findIndex(unit => !unit.isLight);
       const sure = units.slice(0, doubt < 0 ? undefined : doubt);
       sure.filter(unit => unit.isLight).forEach(unit => this.separable.add(unit));
     });

@@ -2,10 +2,11 @@
 import type { Branch, Expression, Form } from '../../source/tree.js';
 import type { Statement } from '../../source/types.js';
 import { rootOf } from '../plan/names.js';
-import { assign, bindName, load, storeInto } from './access.js';
+import { bindName, load } from './access.js';
 import { dotted, frameIn, passing, within, type Context } from './context.js';
 import { functionOf } from './expressions.js';
 import { setUpOfMagic } from './libraryState.js';
+import { assign, storeInto } from './stores.js';
 import {
   ANYWHERE,
   elementsOf,
@@ -22,6 +23,9 @@ type Of<Type> = Extract<Form, { type: Type }>;
 
 /** These run code, or bind names, that the cell does not show. */
 const HIDES_CODE = /^(?:run|reset|reset_selective|xdel|rerun|macro|paste|cython|pylab|import_all)$/;
+
+/** Decorators that hand their function to a library. */
+const REGISTERS = /(?:^|\.)(?:register\w*|patch|patch_to|custom_op)$/;
 
 function plain({ statement, body }: Branch, context: Context): void {
   const { unit } = context.ledger;
@@ -47,6 +51,7 @@ function plain({ statement, body }: Branch, context: Context): void {
       unit.readsAll = unit.writesAll = true;
     }
     unit.works ||= !kind && !body.length;
+    unit.loads ||= shell !== null;
     reads.forEach(name => load(name, context));
     binds.forEach(name => bindName(name, [new Thing('object')], context));
   }
@@ -111,7 +116,7 @@ function classOf({ bases }: Of<'class'>, body: Branch[], context: Context): Thin
       }
     }
   }
-  frame.cells.fields.clear();
+
   return made;
 }
 
@@ -123,7 +128,11 @@ function define(group: readonly Branch[], made: Thing, name: string, context: Co
       const found = within(context, context.frame, statement, () => context.evaluate(form.value));
       const own = found.filter(({ code, shape }) => code ?? shape === 'class');
       const given = passing(things);
-      made.decorators = [...made.decorators, dotted(form.value)];
+      const decorator = dotted(form.value.type === 'call' ? form.value.callee : form.value);
+      made.decorators = [...made.decorators, decorator];
+      if (!own.length && !context.frame && REGISTERS.test(decorator)) {
+        context.ledger.unit.setUp.push({ kind: 'other', name: decorator });
+      }
       things = own.length ? gather(own, each => context.invoke(each, given)) : things;
     }
   }

@@ -46,8 +46,12 @@ export const ANYWHERE = '';
  */
 type Shape = 'array' | 'container' | 'instance' | 'object' | 'function' | 'class' | 'imported';
 
+// Most things hold nothing, and a long notebook makes very many.
+const NONE: readonly never[] = [];
+const NO_FIELDS = new Map<string, Set<Thing>>();
+
 export class Thing {
-  readonly fields = new Map<string, Set<Thing>>();
+  private ownFields = NO_FIELDS;
   /** The units that changed it, in order. */
   readonly writers: number[] = [];
   /** The units that only switched it to a state, as `model.eval()` does. Twice is as good as once. */
@@ -62,17 +66,19 @@ export class Thing {
   state?: 'iterator' | 'random';
   onGpu = false;
   code?: Code;
-  decorators: readonly string[] = [];
+  decorators: readonly string[] = NONE;
   /** For a method that was taken from its object: its name, where it is a library's, and the object. */
   bound?: { name: string; self: Things };
   /** The classes of an instance, or the bases of a class. */
-  classes: Things = [];
+  classes: Things = NONE;
   /** What an iterator or a view reads as it is used, and never gives out. */
-  sources: Things = [];
+  sources: Things = NONE;
   /** What is at each place of a tuple, for unpacking it. */
   places?: Things[];
   /** Runs a generator's code, which waits until it is used. */
   resume?: () => void;
+  /** The last walk that met it. A set of those met would take most of the planner's time. */
+  visit = 0;
 
   constructor(
     readonly shape: Shape,
@@ -83,11 +89,16 @@ export class Thing {
     this.inner = hasParts && !whole ? new Thing('object', this) : this;
   }
 
+  get fields(): ReadonlyMap<string, ReadonlySet<Thing>> {
+    return this.ownFields;
+  }
+
   hold(things: Things, key = ANYWHERE): this {
     if (things.length) {
-      const field = this.fields.get(key) ?? new Set();
+      this.ownFields = this.ownFields.size ? this.ownFields : new Map<string, Set<Thing>>();
+      const field = this.ownFields.get(key) ?? new Set();
       things.forEach(thing => field.add(thing));
-      this.fields.set(key, field);
+      this.ownFields.set(key, field);
     }
     return this;
   }
@@ -116,20 +127,28 @@ export function gather<T>(items: readonly T[], find: (item: T) => Things): Thing
   return items.length === 1 ? find(items[0]!) : [...new Set(items.flatMap(find))];
 }
 
+let visits = 0;
+
 /** Those things, and all that they hold at any depth. */
 export function reachOf(things: Things): Thing[] {
-  const found = new Set(things);
+  const visit = ++visits;
+  const found: Thing[] = [];
+  const add = (thing: Thing) => {
+    if (thing.visit !== visit) {
+      thing.visit = visit;
+      found.push(thing);
+    }
+  };
+  things.forEach(add);
   for (const { inner, fields, classes, sources } of found) {
-    found.add(inner);
-    classes.forEach(made => found.add(made));
-    sources.forEach(source => found.add(source));
-    fields.forEach(field => field.forEach(held => found.add(held)));
+    add(inner);
+    classes.forEach(add);
+    sources.forEach(add);
+    for (const field of fields.size ? fields.values() : NONE) {
+      field.forEach(add);
+    }
   }
-  return [...found];
-}
-
-export function holdsWeights(things: Things): boolean {
-  return reachOf(things).some(({ role }) => role);
+  return found;
 }
 
 /** What a shallow copy shares with them. */

@@ -12,8 +12,9 @@ export interface NeededCell {
   /** Its place among the past cells. */
   index: number;
   /**
-   * Set where only some of it runs: its set-up calls, or the lines before it trains. `code` has
-   * those lines at their own numbers.
+   * Set where only some of it runs. `set-up` is its set-up calls, and any imports, definitions and
+   * constants that are needed. `start` is the lines before it trains or fails, or just those of
+   * them that are needed. `code` has the lines at their own numbers.
    */
   part?: { kind: 'set-up' | 'start'; code: string };
   /** Names that get their kept value back once it has run, since it leaves them with an older one. */

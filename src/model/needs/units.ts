@@ -107,5 +107,5 @@ export function codeOf(cell: string, units: readonly Unit[]): string {
     line = statement.line + text.split('\n').length - 1;
   }
   // It also drops blank lines at the top, which would change the numbers.
-  return code.replace(/^\n/, '#\n');
+  return code.replace(/^\n(?!\n*%%)/, '#\n');
 }
