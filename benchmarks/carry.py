@@ -70,7 +70,7 @@ def step(name: str, size: int) -> None:
     elif name == "save":
         assert call("carry.save", order=ORDER) == {"outcome": "saved"}
     else:
-        assert len(call("carry.restore", kernel="benchmark", start_folder=False)["names"]) == 9
+        assert len(call("carry.restore", kernel="benchmark", replace=False)["names"]) == 9
     print(json.dumps([time.perf_counter() - began, memory("VmHWM") - before]))
 
 

@@ -18,8 +18,8 @@ def save(kernel, kernel_id=None, **choices):
     return call_agent(kernel, "carry.save", order=order(kernel_id or kernel.id, **choices))
 
 
-def restore(kernel, kernel_id=None, start_folder=False):
-    where = {"kernel": kernel_id or kernel.id, "start_folder": start_folder}
+def restore(kernel, kernel_id=None, replace=False):
+    where = {"kernel": kernel_id or kernel.id, "replace": replace}
     return call_agent(kernel, "carry.restore", **where)
 
 

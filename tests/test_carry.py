@@ -66,7 +66,7 @@ def test_definitions_come_back_in_each_python(python, tmp_path):
     define = DEFINE + "minidom = xml.dom.minidom"
     saved = process(define, {"call": "carry.save", "arguments": {"order": order("k")}})
     assert saved.get("result") == {"outcome": "saved"}, saved
-    where = {"kernel": "k", "start_folder": False}
+    where = {"kernel": "k", "replace": False}
     assert process({"call": "carry.restore", "arguments": where}, CHECK)["result"]["lost"] == []
 
 
@@ -77,7 +77,6 @@ def test_the_process_is_put_back_before_the_imports(server, tmp_path):
     )
     (tmp_path / "vanishing.py").write_text("")
     kernel = server.start_kernel(server.add_kernelspec(env={"REMOVED": "1"}))
-    start = kernel.evaluate("os.getcwd()")
     call_agent(kernel, "environment.assign", variables={"ASSIGNED": "1"})
     run(
         kernel,
@@ -101,7 +100,7 @@ random.gauss(0, 1)
     assert save(kernel, settled=["SETTLED"]) == {"outcome": "saved"}
     expected = kernel.evaluate("random.gauss(0, 1)")
     kernel.restart()
-    restored, messages = watched(kernel, "carry.restore", kernel=kernel.id, start_folder=False)
+    restored, messages = watched(kernel, "carry.restore", kernel=kernel.id, replace=False)
     assert "stream" not in [message["msg_type"] for message in messages]
     assert reasons(restored) == {"vanishing": "unloadable"}
     assert [(gap["what"], gap["name"]) for gap in restored["gaps"]] == [("import", "vanishing")]
@@ -115,8 +114,10 @@ random.gauss(0, 1)
 
     save(kernel)
     kernel.restart()
-    restore(kernel, start_folder=True)
-    assert kernel.evaluate("os.getcwd(), helpers.seen, bool(json.tool)") == (start, "1", True)
+    run(kernel, "import os; os.chdir('..'); options = 'half made'")
+    restore(kernel, replace=True)
+    assert kernel.evaluate("os.getcwd(), options") == (str(tmp_path / "later"), {"changed": True})
+    assert kernel.evaluate("helpers.seen, bool(json.tool)") == ("1", True)
 
 
 TROUBLE = """
@@ -202,7 +203,7 @@ holder, last = [loading], 1
 
     save(kernel, skipped=["saving"])
     kernel.restart()
-    where = {"kernel": kernel.id, "start_folder": False}
+    where = {"kernel": kernel.id, "replace": False}
     restored, told = interrupted_at(kernel, ["slow", "loading"], "carry.restore", **where)
     assert reasons(restored) == dict.fromkeys(("saving", "slow", "loading", "holder"), "skipped")
     assert "last" in restored["names"]

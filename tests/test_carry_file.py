@@ -64,7 +64,7 @@ def test_the_file_is_private_and_only_for_that_kernels_next_process(server):
     content = (folder / "variables").read_bytes()
     kernel.restart()
     (folder / "variables").chmod(0o666)
-    where = {"kernel": kernel.id, "start_folder": False}
+    where = {"kernel": kernel.id, "replace": False}
     assert "not private" in error_of(kernel, "carry.restore", **where)
     assert not folder.exists()
 

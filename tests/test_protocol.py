@@ -106,7 +106,7 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     estimate = call("files.estimate", sources=["1 / 0"], since=None)
     where = {"kernel": kernel.id, "notebook": "a.ipynb"}
     steps = [{"code": "1 / 0", "error": None}]
-    order = {"id": str(uuid.uuid4()), **where, "steps": steps, "awaitThreads": False, "note": ""}
+    order = {"id": str(uuid.uuid4()), **where, "steps": steps, "awaitThreads": False, "note": "a"}
     call("replay.begin", replay=order, keeping={"since": 1.5, "scope": estimate["scope"]})
     assert call("replay.claim", index=0)["granted"]
     kernel.run("1 / 0")
@@ -128,7 +128,7 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     keeping = {"kernel": kernel.id, "gpu": False, "settled": [], "skipped": [], "fit": False}
     assert call("carry.save", order=keeping) == {"outcome": "saved"}
     call("carry.discard", kernel=kernel.id)
-    assert call("carry.restore", kernel=kernel.id, start_folder=False) == {"outcome": "missing"}
+    assert call("carry.restore", kernel=kernel.id, replace=False) == {"outcome": "missing"}
     assert call("identity.with_versions")["executable"] == sys.executable
     for name in ("guards.disarm", "anomaly.arm", "cpu_run.arm"):
         call(name)
@@ -139,7 +139,7 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     )
     call("carry.save", order=keeping)
     kernel.restart()
-    restored = call("carry.restore", kernel=kernel.id, start_folder=False)
+    restored = call("carry.restore", kernel=kernel.id, replace=False)
     assert "step" in restored["names"]
     assert "numbers" in [lost["name"] for lost in restored["lost"]]
     assert called == set(entries(schema, "AgentCalls"))

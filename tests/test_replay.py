@@ -282,7 +282,7 @@ def test_counts_hold_after_a_cell_that_ipython_does_not_list(kernel):
 def test_kept_values_and_the_folder_come_back_after_the_steps_that_replace_them(kernel, tmp_path):
     kernel.run("first = second = 'kept'")
     steps = ["first = second = 'old'; began = os.getcwd()", "seen = first, second; 1 / 0", "pass"]
-    replay = Replay(kernel, *steps, rebinds=[["first"], [], ["second"]], fromFirstFolder=True)
+    replay = Replay(kernel, *steps, rebinds=[["first"], [], ["second"]], short=True)
     replay.step(0)
     replay.step(1)
     assert kernel.evaluate("seen, second, os.getcwd()") == (("kept", "old"), "kept", str(tmp_path))
@@ -294,3 +294,12 @@ def test_no_page_takes_over_a_run_without_a_note(kernel):
     assert (replay.account(), replay.account(wanted=replay.id)["ended"]) == (None, False)
     kernel.restart()
     assert replay.account() is None
+
+
+def test_a_short_replay_that_is_stopped_leaves_the_kept_values(kernel):
+    kernel.run("rows = [1, 2]")
+    replay = Replay(kernel, "rows = [1]", "rows.append(2)", short=True)
+    replay.step(0)
+    assert kernel.evaluate("rows") == [1]
+    call_agent(kernel, "replay.end", replay_id=replay.id)
+    assert kernel.evaluate("rows") == [1, 2]

@@ -72,7 +72,7 @@ elif "CUDA_LOG_FILE" in env: write(2, open("flood.txt", "rb").read())`
     const rungs = ['Find the real line', 'Replay on the CPU', 'Replay under compute-sanitizer'];
     for (const [index, rung] of [...rungs, 'Replay with a core dump'].entries()) {
       await expect(main).toHaveText(rung);
-      await lab.replay(rung);
+      await lab.replayEverything(rung);
       await lab.expectText('It failed at the same line.', `What was tried (${index + 1})`);
     }
     await lab.expectText(/cuda-gdb -ex 'target cudacore \S+core-dumps/);
@@ -80,7 +80,7 @@ elif "CUDA_LOG_FILE" in env: write(2, open("flood.txt", "rb").read())`
 
     const other = async (name: string) => {
       await lab.panel.getByText('Other ways to look').click();
-      await lab.replay(name);
+      await lab.replayEverything(name);
     };
     await other('Replay with the driver’s log');
     await expect(lab.heading(LABEL_HEADLINE)).toBeVisible();

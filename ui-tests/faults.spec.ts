@@ -11,7 +11,7 @@ const STOPPED = /CUDA Triage.* was closed, or lost its kernel/;
 async function hangInReplay(lab: Lab, release = 'never'): Promise<void> {
   await lab.open([whenBlocking(waitsFor(release)), 'later = 1', RAISE_ASSERT]);
   await lab.runAll();
-  await lab.replay();
+  await lab.replayEverything();
   await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
 }
 
@@ -62,6 +62,7 @@ test(
 
     fs.rmSync(path.join(lab.server.contents, 'short-break'));
     await lab.command('cuda-triage:find-line');
+    await lab.planEverything();
     await lab.button('Restart and replay').click();
     await expect(lab.heading('Replaying step 1 of 3')).toBeVisible();
     await lab.ready(lab.file, 'busy');
@@ -92,7 +93,7 @@ test('a closed notebook, then a changed kernel', async ({ lab, page }) => {
   await expect(lab.badge).toHaveText('on');
   expect((await lab.cells())[1]!.source).toBe('later = "edited meanwhile"');
 
-  await lab.replay();
+  await lab.replayEverything();
   await expect(lab.heading('Replaying step 1 of 3')).toBeVisible();
   await page.evaluate(async () => {
     await jupyterapp.shell.currentWidget.sessionContext.changeKernel({ name: 'python3' });
@@ -146,11 +147,11 @@ test('Stop while the kernel is still restarting runs no cell', async ({ lab }) =
   const wrapper = `if [ -n "$CUDA_LAUNCH_BLOCKING" ]; then touch ${gate}; while [ -e ${gate} ]; do sleep 0.05; done; fi`;
   await lab.open(['ran = 1', RAISE_ASSERT], lab.server.addKernelspec({ wrapper }));
   await lab.runAll();
-  await lab.replay();
+  await lab.replayEverything();
   await expect.poll(() => fs.existsSync(gate)).toBe(true);
   await lab.button('Stop').click();
   await lab.expectText('No cell will run.');
   fs.rmSync(gate);
   await lab.expectBlocking('on');
-  expect(await lab.evaluate('"ran" in globals()')).toBe('False');
+  expect(await lab.evaluate('len(In), ran')).toBe('(1, 1)');
 });

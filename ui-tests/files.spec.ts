@@ -47,6 +47,7 @@ test('a Trainer’s checkpoints are as they were after a replay is stopped', asy
   const [trained, finished] = [digests(folder), (await lab.cells())[2]];
 
   await lab.button('Find the real line').click();
+  await lab.planEverything();
   await lab.expectText(/That needs .*KiB of disk space/);
   await lab.button('Restart and replay').click();
   await expect(lab.cell(2).locator('.jp-CudaTriageReplayOutput')).toContainText('waiting', {
@@ -69,7 +70,7 @@ test('a crash puts the files back, but for one that the user has changed meanwhi
   await lab.runAll();
   const weights = lab.server.write('contents/crash.pt', 'trained');
   const labels = lab.server.write('contents/crash.csv', 'corrected');
-  await lab.replay();
+  await lab.replayEverything();
   await expect(lab.cell(1).locator('.jp-OutputArea')).toContainText('waiting');
   fs.writeFileSync(labels, 'corrected again');
   lab.server.write('contents/crash', '');
@@ -97,7 +98,7 @@ test(
     await lab.open([`${writes}\n${whenBlocking(waitsFor('never'))}`, RAISE_ASSERT]);
     await lab.runAll();
     const weights = server.write('contents/weights.pt', 'trained');
-    await lab.replay();
+    await lab.replayEverything();
     await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
     await lab.untilLayoutIsSaved();
     const url = lab.page.url();
@@ -117,7 +118,7 @@ test('a kill from outside cuts a replay short, and the fault is still the one to
   const kills = whenBlocking('os.system(f"kill -9 {os.getpid()}")');
   await lab.open(['device = "cuda"', kills, RAISE_ASSERT]);
   await lab.runAll();
-  await lab.replay();
+  await lab.replayEverything();
   await lab.dialog.getByRole('button').last().click();
   await lab.expectText('cut short at step 2 of 3', 'Reported at cell 3');
   await expect(lab.button('Find the real line')).toBeEnabled();
@@ -133,6 +134,7 @@ test(
     await lab.open([writes, RAISE_ASSERT]);
     await lab.runAll();
     await lab.button('Find the real line').click();
+    await lab.planEverything();
     await lab.expectText(/Keeping your files needs .* Make room/);
     await expect(lab.button('Restart and replay')).toBeDisabled();
     await lab.panel.getByLabel('Replay anyway').check();

@@ -9,7 +9,7 @@ test('the panel names a file to open again, and is calm about one that the user 
   await lab.open([opens, whenBlocking(waitsFor('deleted')), RAISE_ASSERT]);
   await lab.runAll();
   const notes = lab.server.write('contents/old-notes.txt', 'mine');
-  await lab.replay();
+  await lab.replayEverything();
   await expect(lab.cell(1).locator('.jp-OutputArea')).toContainText('waiting');
   fs.rmSync(notes);
   lab.server.write('contents/deleted', '');

@@ -24,7 +24,7 @@ test('printed text is weaker than a raised error', async ({ lab }) => {
   await lab.run(5);
   await lab.expectText('If this came from the kernel, CUDA is unusable');
   await lab.startCommand('cuda-triage:restart-blocking');
-  await expect(lab.dialog).toContainText('All variables will be lost.');
+  await expect(lab.dialog).toContainText('Variables that are not kept will be lost.');
   await lab.answer('Cancel');
 
   await lab.closePanel();

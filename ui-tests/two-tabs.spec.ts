@@ -21,7 +21,7 @@ test('a second tab follows the first: its restart, its guards and its CPU run', 
     await expect(second.panel).not.toContainText('CUDA is unusable');
     await expect(second.badge).toHaveText('on');
 
-    await lab.replay();
+    await lab.replayEverything();
     await lab.expectText('A guard stopped the value');
     await second.panel.getByText('Guards are on').click();
     await second.button('Turn off guards').click();

@@ -62,6 +62,7 @@ test('a failure overnight, with the browser closed, is there as if it had been w
   await lab.expectText('CUDA is unusable', 'Reported at cell 5, line 4', 'cannot be trusted');
   await expect(lab.bar).toBeVisible();
   await lab.button('Find the real line').click();
+  await lab.planEverything();
   await expect(lab.panel.getByRole('listitem').locator('b')).toHaveText(
     [1, 2, 3, 4, 5].map(number => `Cell ${number}`)
   );
@@ -112,7 +113,7 @@ test('a replay goes on when its tab closes, and another browser gets its result'
   await first.open([saves, marks, ...BAD_LABEL]);
   await first.runAll();
   const file = lab.server.write('contents/closed.pt', 'trained');
-  await first.replay();
+  await first.replayEverything();
   await first.expectText('Replaying step 1 of 5', /Running for \d.* It took .* last time/);
   await whileAway(first, 'closed', () => first.page.close(), 'went-on');
   await expect.poll(() => fs.readFileSync(file, 'utf8')).toBe('trained');
@@ -130,7 +131,7 @@ test('after a reload in mid-replay, the blamed cell is told from its twin', asyn
   await lab.open([whenBlocking(waitsFor('twins')), twin, 'bad = 1', twin]);
   await lab.runAll();
   await lab.command('docmanager:save');
-  await lab.replay();
+  await lab.replayEverything();
   await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
   await lab.reload(null);
   await lab.openPanel();

@@ -97,5 +97,5 @@ test('commands are in the Kernel menu and the palette', async ({ lab, page }) =>
   await lab.command('apputils:activate-command-palette');
   await page.locator('.lm-CommandPalette-input').fill('CUDA_LAUNCH');
   await page.locator('.lm-CommandPalette-item', { hasText: RESTART }).click();
-  await expect(lab.dialog).toContainText('All variables will be lost.');
+  await expect(lab.dialog).toContainText('Variables that are not kept will be lost.');
 });

@@ -42,7 +42,7 @@ def save(order: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def restore(kernel: str, start_folder: bool) -> dict[str, Any]:
+def restore(kernel: str, replace: bool) -> dict[str, Any]:
     folder, carried = carry_folder.of(kernel), in_force.carried
     if carried.get("saved"):
         carry_folder.remove(folder)
@@ -50,7 +50,7 @@ def restore(kernel: str, start_folder: bool) -> dict[str, Any]:
     if "answer" not in carried:
         try:
             if (folder / carry_folder.FILE).exists():
-                restored = _module("carry_restore").restore(folder, kernel, start_folder)
+                restored = _module("carry_restore").restore(folder, kernel, replace)
                 carried.update({"answer": {"outcome": "restored", **restored}} if restored else {})
         finally:
             carry_folder.remove(folder)

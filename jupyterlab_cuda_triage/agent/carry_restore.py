@@ -25,13 +25,13 @@ from .carry_unpickler import Load
 
 class _Restore:
     def __init__(
-        self, summary: Any, files: list[BinaryIO], progress: carry_progress.Progress
+        self, summary: Any, files: list[BinaryIO], progress: carry_progress.Progress, replace: bool
     ) -> None:
         self._summary, self._progress = summary, progress
         self._pickles, self._memory = files
         self.guard = Guard()
-        self._bound = set(carry_names.variables())
-        self._cells_have_run = bool(carry_names.cells())
+        self._bound = set() if replace else set(carry_names.variables())
+        self._cells_have_run = bool(carry_names.cells()) and not replace
         self._wanted = [e for e in summary["saved"] if e["facts"]["name"] not in self._bound]
         lost = [each for each in summary["lost"] if each["name"] not in self._bound]
         self._result: dict[str, Any] = {"names": [], "lost": lost, "movedToCpu": [], "gaps": []}
@@ -96,10 +96,10 @@ class _Restore:
         if handles := getattr(sys.modules.get("torch.utils.hooks"), "RemovableHandle", None):
             handles.next_id = max(handles.next_id, self._summary["nextHook"])
 
-    def run(self, start_folder: bool) -> dict[str, Any]:
+    def run(self) -> dict[str, Any]:
         summary, has_run = self._summary, self._cells_have_run
         in_use = set(sys.modules) if has_run else set()
-        here, has_moved = carry_environment.folder(), has_run and carry_environment.has_moved()
+        has_moved = has_run and carry_environment.has_moved()
         carry_environment.apply(summary["environment"], has_run)
         if summary["folder"] and not has_moved:
             self._try("folder", summary["folder"], os.chdir, summary["folder"])
@@ -114,12 +114,10 @@ class _Restore:
         for name, state in summary["random"].items():
             if name not in in_use:
                 self._try("random", name, carry_random.write, name, state)
-        if start_folder and here and not has_moved:
-            self._try("folder", here, os.chdir, here)
         return self._result
 
 
-def restore(folder: Path, kernel: str, start_folder: bool) -> dict[str, Any] | None:
+def restore(folder: Path, kernel: str, replace: bool) -> dict[str, Any] | None:
     """None if the file is not for this process."""
     if carry_reaper.is_passed_over(str(folder)):
         return None
@@ -132,6 +130,6 @@ def restore(folder: Path, kernel: str, start_folder: bool) -> dict[str, Any] | N
         summary = carry_file.read_summary(files[0], kernel)
         if summary is None:
             return None
-        job = _Restore(summary, files, progress)
+        job = _Restore(summary, files, progress, replace)
         with job.guard.taking_interrupts():
-            return job.run(start_folder)
+            return job.run()

@@ -16,7 +16,7 @@ def begin(replay: dict[str, Any], keeping: dict[str, Any] | None) -> str | None:
         in_force.replay.close()
         in_force.replay = None
     steps, keeper = replay["steps"], None
-    kept = KeptValues(steps, replay.get("fromFirstFolder", False))
+    kept = KeptValues(steps, replay.get("short", False))
     try:
         if keeping:
             sources = [step["code"] for step in steps]
@@ -28,12 +28,12 @@ def begin(replay: dict[str, Any], keeping: dict[str, Any] | None) -> str | None:
         replay_record.save(course)
         in_force.replay = Run(course, steps, keeper, kept, replay["awaitThreads"])
     except files.CannotKeep as reason:
-        kept.end()
+        kept.end(was_stopped=False)
         return str(reason)
     except BaseException:
         if keeper:
             keeper.put_back()
-        kept.end()
+        kept.end(was_stopped=False)
         raise
     return None
 

@@ -6,31 +6,46 @@ import contextlib
 import os
 from typing import Any
 
-from . import hooks
+from . import carry_environment, carry_names, hooks
+from .tensor_walk import TensorWalk
+
+
+def _holds_gpu_memory(value: Any, walk: TensorWalk) -> bool:
+    walk.start_afresh()
+    return bool(walk.from_root(value))
 
 
 class KeptValues:
-    def __init__(self, steps: list[dict[str, Any]], from_first_folder: bool) -> None:
-        shell = hooks.ipython()
+    def __init__(self, steps: list[dict[str, Any]], is_short: bool) -> None:
+        values = carry_names.variables()
         self._due = [
-            {name: shell.user_ns[name] for name in step.get("rebinds", ()) if name in shell.user_ns}
+            {name: values[name] for name in step.get("rebinds", ()) if name in values}
             for step in steps
         ]
-        self._folder = None
-        if from_first_folder:
-            with contextlib.suppress(OSError):
-                self._folder = os.getcwd()
-                os.chdir(shell.starting_dir)
+        self._before: dict[str, Any] = {}
+        self._folder = carry_environment.folder() if is_short else None
+        if is_short:
+            # A step that builds a model again needs the memory of the old one.
+            walk = TensorWalk()
+            self._before = {n: v for n, v in values.items() if not _holds_gpu_memory(v, walk)}
+            # The steps repeat every change of folder.
+            _go_to(hooks.ipython().starting_dir)
 
     def step_ended(self, index: int) -> None:
-        hooks.ipython().user_ns.update(self._due[index])
+        carry_names.namespace().update(self._due[index])
         self._due[index] = {}
 
-    def end(self) -> None:
-        """A replay that is cut short gives the values back too."""
+    def end(self, was_stopped: bool) -> None:
+        """After a failure, the values that led to it stay. After a stop they are half made."""
         for index in range(len(self._due)):
             self.step_ended(index)
-        folder, self._folder = self._folder, None
-        if folder:
-            with contextlib.suppress(OSError):
-                os.chdir(folder)
+        if was_stopped:
+            carry_names.namespace().update(self._before)
+        _go_to(self._folder)
+        self._before, self._folder = {}, None
+
+
+def _go_to(folder: str | None) -> None:
+    if folder:
+        with contextlib.suppress(OSError):
+            os.chdir(folder)

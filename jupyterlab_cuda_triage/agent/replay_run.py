@@ -77,8 +77,14 @@ class Run:
             self._threads.close()
         if self._keeper:
             self._keeper.put_back()
-        self._kept.end()
+        self._kept.end(self._was_stopped())
         self._save()
+
+    def _was_stopped(self) -> bool:
+        begun = self.course["steps"]
+        if not begun or begun[-1]["asBefore"]:
+            return len(begun) < len(self._steps)
+        return bool(begun[-1]["outcome"] == "interrupted")
 
     def _save(self) -> None:
         # A full disk costs only the account for a later process.

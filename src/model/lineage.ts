@@ -1,4 +1,5 @@
 // What has made a process's variables, over the restarts that kept them.
+import type { Restored } from '../protocol/carry.js';
 import { carryInto } from './carries.js';
 import { bounded, isComplete, ranIn } from './history.js';
 import {
@@ -9,6 +10,12 @@ import {
   type Incident,
   type Investigation
 } from './investigation.js';
+
+/** What the running process was given, once it has loaded it. */
+export function restoredNow(investigation: Investigation): Restored | undefined {
+  const outcome = carryInto(investigation, investigation.process)?.outcome;
+  return outcome && outcome !== 'missing' ? outcome : undefined;
+}
 
 /**
  * The cells whose effects a process has, in order: those that made its kept variables, and its own.

@@ -14,8 +14,8 @@ export interface ReplayOrder {
    * gets back the value that it had when the replay began.
    */
   steps: { code: string; error: string | null; unsure?: boolean; rebinds?: string[] }[];
-  /** The working folder was kept over the restart, and the steps begin in the kernel's first one. */
-  fromFirstFolder?: boolean;
+  /** It runs on kept variables, which a stop leaves as they were. It begins in the kernel's first folder. */
+  short?: boolean;
   /** The failure was a thread's, so the last step waits for the user's threads. */
   awaitThreads: boolean;
   /** Text that the kernel keeps for a later page, and never reads. With none, no page takes it over. */

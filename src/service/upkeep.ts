@@ -33,7 +33,8 @@ export function keepUp(kernel: KernelService): void {
 
   const catchUp = () => void import('./catchUp.js').then(module => module.catchUp(kernel));
   const resume = () =>
-    (unfinishedReplay(kernel.investigation) ?? pendingCarry(kernel.investigation)) && catchUp();
+    (unfinishedReplay(kernel.investigation) ?? pendingCarry(kernel.investigation)?.into) &&
+    catchUp();
 
   void probeLaunch(kernel).then(() => {
     if (wasChangedByClick(kernel)) {
@@ -82,6 +83,11 @@ export function keepUp(kernel: KernelService): void {
     }
     if (execution.outcome === 'ok') {
       endWithItsCell(kernel);
+    }
+    // No restart came after the save, and this cell has outdated it.
+    const isOutdated = execution.count && execution.outcome === 'ok' && !kernel.status.progress;
+    if (isOutdated && pendingCarry(kernel.investigation)?.into === null) {
+      void import('./discardCarry.js').then(({ discardCarry }) => discardCarry(kernel));
     }
     readBackAfter(kernel, execution);
   });

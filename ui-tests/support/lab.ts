@@ -292,6 +292,20 @@ export class Lab {
     await this.button('Restart and replay').click();
   }
 
+  /** In an open plan, takes the one that runs every cell, whatever the failing one needs. */
+  async planEverything(): Promise<void> {
+    const order = this.panel.getByLabel('Order');
+    await expect(order).toBeEnabled();
+    const full = order.locator('option:not([value="needed"])').first();
+    await order.selectOption(await full.getAttribute('value'));
+  }
+
+  async replayEverything(step = 'Find the real line'): Promise<void> {
+    await this.button(step).click();
+    await this.planEverything();
+    await this.button('Restart and replay').click();
+  }
+
   planStep(name: string): Locator {
     return this.panel.getByRole('listitem', { name, exact: true });
   }

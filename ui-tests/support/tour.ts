@@ -62,6 +62,7 @@ async function replays(lab: Lab, at: At): Promise<void> {
   const plan = async (name: string) => {
     await lab.panel.getByText('Other ways to look').click();
     await lab.button(name).click();
+    await lab.planEverything();
   };
   lab.server.write('contents/sanitizer.txt', sanitizerReport(17));
   await lab.closeNotebook();

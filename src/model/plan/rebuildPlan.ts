@@ -1,6 +1,5 @@
 // What a restart has left to do: the variables that are still lost, and the cells that make them.
 import type { LostVariable, Restored, VariablesSurvey } from '../../protocol/carry.js';
-import { carryInto } from '../carries.js';
 import { ranIn, sameCell } from '../history.js';
 import type { Cell, Execution, Investigation } from '../investigation.js';
 import { isWhole, lineageOf } from '../lineage.js';
@@ -62,7 +61,7 @@ export function rebuildPlan(
   survey: VariablesSurvey,
   open: readonly Cell[]
 ): Rebuild {
-  if (!carryInto(investigation, investigation.process) || !isWhole(investigation)) {
+  if (!isWhole(investigation)) {
     return { cells: [], makes: [] };
   }
   const lineage = lineageOf(investigation, investigation.process);

@@ -1,9 +1,8 @@
 // The plan that starts from the kept variables, and runs only what the failing cell needs.
 import type { VariablesSurvey } from '../../protocol/carry.js';
 import type { Statement } from '../../source/types.js';
-import { carryInto } from '../carries.js';
 import type { Execution, Incident, Investigation } from '../investigation.js';
-import { isWhole, lineageOf, pathTo } from '../lineage.js';
+import { isWhole, lineageOf, pathTo, restoredNow } from '../lineage.js';
 import { replayNeeds } from '../needs/replayNeeds.js';
 import type { NeededCell, PastCell } from '../needs/types.js';
 import { statementsOf } from '../statements.js';
@@ -26,8 +25,7 @@ export function canStartFromKept(investigation: Investigation, incident: Inciden
 
 /** A value that had to move to the CPU is not the one that the cells made. */
 function withoutMoved(investigation: Investigation, survey: VariablesSurvey): VariablesSurvey {
-  const outcome = carryInto(investigation, investigation.process)?.outcome;
-  const moved = outcome && outcome !== 'missing' ? outcome.movedToCpu : [];
+  const moved = restoredNow(investigation)?.movedToCpu ?? [];
   const variables = survey.variables.map(facts =>
     moved.includes(facts.name) ? { ...facts, savable: false } : facts
   );

@@ -91,7 +91,7 @@ describe('a restart', () => {
   });
 
   it('that does not happen leaves no file', async () => {
-    fake.fail('restart', new Error('no'));
+    fake.restart = async () => 'process-1';
     await start();
     await vi.waitFor(() => expect(pendingCarry(investigation())).toBeUndefined());
     expect([fake.savedBy, investigation().process]).toEqual([null, 'process-1']);
@@ -182,6 +182,12 @@ describe('a page that comes back', () => {
     expect(outcome()).toEqual(fake.restored);
   });
 
+  it('leaves the file to a tab that is about to restart', async () => {
+    await leaveAfterTheSave();
+    await resumeAttempt(fake.service);
+    expect([calls(), fake.savedBy]).toEqual([[], 1]);
+  });
+
   it('never restores into a later one', async () => {
     await leaveAfterTheSave();
     fake.startProcess();
@@ -197,7 +203,7 @@ describe('a replay', () => {
 
   it('that is short runs on the kept variables, and the full plan is still known after it', async () => {
     await start(short());
-    expect([order(), fake.order!.fromFirstFolder]).toEqual([['carry.restore', 'model'], true]);
+    expect([order(), fake.order!.short]).toEqual([['carry.restore', 'model'], true]);
     const { incident, attempts, process } = investigation();
     expect(attempts.at(-1)!.replay).toMatchObject({ short: true, verdict: 'same-line' });
     expect([incident!.execution.process, fullPlan().map(({ source }) => source)]).toEqual([
@@ -214,6 +220,16 @@ describe('a replay', () => {
     await start({ cells: fullPlan() });
     expect([order(), outcome()]).toEqual([['slow', 'model', 'carry.restore'], fake.restored]);
     expect(lineage()).toEqual(['slow', 'model', FAILING]);
+  });
+
+  it.each([
+    ['model', true],
+    ['PUT mode', undefined],
+    ['never', false]
+  ])('that is full and is stopped at %s has its values replaced: %s', async (request, replaces) => {
+    void fake.hold(request).then(release => (stopAttempt(fake.service), release()));
+    await start({ cells: fullPlan() });
+    expect(fake.replaced).toBe(replaces);
   });
 
   it.each([{ names: [] }, { movedToCpu: ['data'] }])(

@@ -42,6 +42,8 @@ export class FakeKernel implements IKernelLink, ISessionLink {
   restored: Restored = { names: ['data'], lost: [], movedToCpu: [], gaps: [] };
   /** The process that wrote the file of variables, while there is one. */
   savedBy: number | null = null;
+  /** Whether the last restore was to replace what cells had made. */
+  replaced?: boolean;
   /** Every request that has been made. */
   readonly requests: string[] = [];
   launch: LaunchState = { ...WITHOUT_SERVER, supported: true };
@@ -199,7 +201,11 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     }
   }
 
-  private answerForCarry(call: string, { order }: { order?: SaveOrder }): unknown {
+  private answerForCarry(
+    call: string,
+    { order, replace }: { order?: SaveOrder; replace?: boolean }
+  ): unknown {
+    this.replaced = replace ?? this.replaced;
     const { savedBy } = this;
     this.savedBy = null;
     if (order) {

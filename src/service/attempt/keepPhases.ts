@@ -90,7 +90,7 @@ export const keep: Phase = {
           unsure,
           rebinds
         })),
-        fromFirstFolder: short,
+        short,
         awaitThreads: Boolean(before!.inThread)
       };
       const keeping = request.unprotected ? null : { since, scope };

@@ -2,9 +2,13 @@
 import { translatable } from '../../diagnosis/phrase.js';
 import type { OnProgress } from '../../kernel/ports.js';
 import { isInterrupt, Problem } from '../../kernel/problems.js';
-import { carryInto, pendingCarry } from '../../model/carries.js';
-import { unfinishedReplay, type Carry } from '../../model/investigation.js';
+import { pendingCarry } from '../../model/carries.js';
+import { ranIn } from '../../model/history.js';
+import { unfinishedReplay, type Carry, type Investigation } from '../../model/investigation.js';
+import { restoredNow } from '../../model/lineage.js';
+import { stepsOf } from '../../model/tried.js';
 import type { RestoreResult } from '../../protocol/carry.js';
+import { discardCarry } from '../discardCarry.js';
 import type { KernelService } from '../kernelService.js';
 import { assignFallback } from '../fallback.js';
 import type { Phase, ReplayContext } from './phase.js';
@@ -15,11 +19,6 @@ export function showProgress(kernel: KernelService): OnProgress {
   return carrying => kernel.dispatch({ type: 'carry-advanced', carrying });
 }
 
-function discard(kernel: KernelService): void {
-  // The file also goes when the kernel shuts down, so a failure here costs only disk space.
-  kernel.callAgent('carry.discard', { kernel: kernel.id }).catch(() => undefined);
-}
-
 function outcomeOf(result: RestoreResult): Carry['outcome'] {
   if (result.outcome !== 'restored') {
     return result.outcome === 'missing' ? 'missing' : null;
@@ -28,24 +27,30 @@ function outcomeOf(result: RestoreResult): Carry['outcome'] {
   return { names, lost, movedToCpu, gaps };
 }
 
-/** Only the very next process may load the variables. The one that saved them removes its file. */
-export async function settleCarry(kernel: KernelService, signal?: AbortSignal): Promise<void> {
-  const carry = pendingCarry(kernel.investigation);
-  if (!carry) {
-    return;
+/** A full replay that was stopped has left its variables half made, and the saved ones are better. */
+function wasStoppedHalfWay(investigation: Investigation): boolean {
+  const { attempts, process, missed } = investigation;
+  const attempt = attempts.at(-1);
+  if (attempt?.process !== process || attempt.replay?.verdict !== 'stopped') {
+    return false;
   }
-  const { id, into } = carry;
-  if (into && into !== kernel.investigation.process) {
-    discard(kernel);
-    kernel.dispatch({ type: 'carry-ended', id, outcome: null });
-    return;
+  const ranNoOther =
+    stepsOf(investigation, attempt).length === ranIn(investigation, process).length;
+  return !attempt.replay.cutBy && ranNoOther && !missed;
+}
+
+/** Only the very next process may load the variables. */
+async function settleCarry(kernel: KernelService, signal: AbortSignal): Promise<void> {
+  const { id, into } = pendingCarry(kernel.investigation)!;
+  if (into !== kernel.investigation.process) {
+    return discardCarry(kernel);
   }
   // Restoring repeats the user's imports, which must find the variables set.
   await assignFallback(kernel, signal);
   try {
-    const args = { kernel: kernel.id, start_folder: false };
+    const args = { kernel: kernel.id, replace: wasStoppedHalfWay(kernel.investigation) };
     const result = await kernel.callAgent('carry.restore', args, signal, showProgress(kernel));
-    kernel.dispatch({ type: 'carry-ended', id, outcome: into ? outcomeOf(result) : null });
+    kernel.dispatch({ type: 'carry-ended', id, outcome: outcomeOf(result) });
   } catch (error) {
     if (!isInterrupt(error)) {
       throw error;
@@ -65,12 +70,8 @@ export const restore: Phase = {
     const { cells, needs } = context.request;
     return Boolean(context.abandonedSave) || (hasRestarted(context) && (!cells || Boolean(needs)));
   },
-  async run({ kernel, abandonedSave }, signal) {
-    if (abandonedSave) {
-      discard(kernel);
-    }
-    await settleCarry(kernel, signal);
-  }
+  run: async ({ kernel, abandonedSave }, signal) =>
+    abandonedSave ? discardCarry(kernel) : settleCarry(kernel, signal)
 };
 
 /** A full replay must start from a fresh process, so what it has not made comes back after it. */
@@ -83,8 +84,7 @@ export const restoreRest: Phase<ReplayContext> = {
 
 /** The user has seen a plan that counts on these variables, and no other plan may run. */
 export function checkCameBack({ investigation }: KernelService, needs: readonly string[]): void {
-  const outcome = carryInto(investigation, investigation.process)?.outcome;
-  const { names = [], movedToCpu = [] } = outcome && outcome !== 'missing' ? outcome : {};
+  const { names = [], movedToCpu = [] } = restoredNow(investigation) ?? {};
   const lacking = needs.filter(name => !names.includes(name) || movedToCpu.includes(name));
   if (lacking.length) {
     throw new Problem(

@@ -5,6 +5,7 @@ import { unfinishedReplay } from '../../model/investigation.js';
 import { needsNewProcess } from '../../model/modes.js';
 import type { PhaseName } from '../../model/state.js';
 import { endWithItsCell } from '../deletedCell.js';
+import { discardCarry } from '../discardCarry.js';
 import type { KernelService } from '../kernelService.js';
 import { readBack, readBackEverywhere } from '../readBack.js';
 import { follow } from './followPhase.js';
@@ -19,7 +20,7 @@ import type {
 } from './phase.js';
 import { rebuild } from './rebuildPhase.js';
 import { replay } from './replayPhase.js';
-import { restore, restoreRest, settleCarry } from './restorePhases.js';
+import { restore, restoreRest } from './restorePhases.js';
 import { save } from './savePhase.js';
 import { arm, prepare, putBack, restart } from './startPhases.js';
 
@@ -121,9 +122,9 @@ export async function runAttempt(
   if (!request.cells) {
     endWithItsCell(kernel);
   }
-  // No restart came, or none that this tab has heard of. The kernel may be hung, so nothing waits.
-  if (pendingCarry(kernel.investigation)?.into === null && !kernel.isDisposed) {
-    settleCarry(kernel).catch(() => undefined);
+  // A restart whose answer was lost may still come, and must find the file.
+  if (pendingCarry(kernel.investigation)?.into === null && !context.restartBegan) {
+    discardCarry(kernel);
   }
   // The kernel may be half way into its modes, or may have restarted since it was read back.
   if ((!armed || context.processEnded.aborted) && !kernel.isDisposed) {
@@ -134,12 +135,10 @@ export async function runAttempt(
 /** Finishes a replay or a restore that another tab or an earlier page began. It never throws. */
 export async function resumeAttempt(kernel: KernelService): Promise<void> {
   const { id, stopAsked: halted } = unfinishedReplay(kernel.investigation) ?? {};
-  const carry = pendingCarry(kernel.investigation);
-  if (!(id ?? carry) || kernel.status.progress || kernel.isDisposed) {
+  // Until a restart has come, another tab may be about to make it, and the file is that tab's.
+  const restarted = pendingCarry(kernel.investigation)?.into;
+  if (!(id ?? restarted) || kernel.status.progress || kernel.isDisposed) {
     return;
-  }
-  if (!id && !carry!.into) {
-    return settleCarry(kernel).catch(() => undefined);
   }
   const control = new AbortController();
   const context: ReplayContext = {

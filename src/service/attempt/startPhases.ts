@@ -50,6 +50,7 @@ export const restart: Phase = {
     const process = await abortable(signal, () =>
       session.restart(!kernel.status.launch.supported, signal)
     );
+    context.restartBegan = process !== former;
     if (process === former || process !== kernel.investigation.process) {
       throw new Problem(translatable('The kernel did not restart. The server’s log may say why.'));
     }

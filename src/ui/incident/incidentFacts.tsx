@@ -1,10 +1,10 @@
 import React from 'react';
 import { stateOf } from '../../model/blocking.js';
 import { brokeKernel } from '../../model/brokeKernel.js';
-import { carryInto } from '../../model/carries.js';
 import { ranCleanSince } from '../../model/history.js';
 import { isArmed } from '../../model/inForce.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
+import { restoredNow } from '../../model/lineage.js';
 import { attemptsOn } from '../../model/tried.js';
 import { Fact } from '../common/fact.js';
 import { Origin } from '../common/findingView.js';
@@ -61,7 +61,7 @@ function KernelFact({ incident, unsearched }: Props): React.JSX.Element {
       <Fact tone="good">
         {trans.__('The kernel has restarted since.')}{' '}
         {ready &&
-          (carryInto(kernel.investigation, kernel.investigation.process)?.past.length
+          (restoredNow(kernel.investigation)
             ? trans.__('When the cell runs again, the error will stop at its real line.')
             : trans.__('Run the cells again, and the error will stop at its real line.'))}
       </Fact>

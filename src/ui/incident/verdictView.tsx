@@ -1,6 +1,7 @@
 import React from 'react';
 import { isInBackward, looksLikeReset } from '../../model/clues.js';
 import type { Attempt, Incident, Replay } from '../../model/investigation.js';
+import { restoredNow } from '../../model/lineage.js';
 import { usualAbort } from '../../model/toolRuns.js';
 import { incidentFrames } from '../../model/snapshot.js';
 import { endedInUnsureStep } from '../../model/pastReplays.js';
@@ -97,9 +98,13 @@ export function VerdictFacts({
       )}
       {halfRun && (
         <Fact tone="unsure">
-          {trans.__(
-            'The kernel is half run: it has only what the replay got to. Run your cells again before you rely on a variable.'
-          )}
+          {restoredNow(kernel!.investigation)
+            ? trans.__(
+                'The kernel is half run, but the variables that were kept are as they were before the replay.'
+              )
+            : trans.__(
+                'The kernel is half run: it has only what the replay got to. Run your cells again before you rely on a variable.'
+              )}
         </Fact>
       )}
       {error && (

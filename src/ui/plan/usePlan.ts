@@ -33,7 +33,7 @@ export interface Planning {
   waiting: boolean;
   /** How long the steps took that the short plan leaves out. */
   timeSaved: number;
-  /** The last replay was a short one, and gave no verdict. */
+  /** A short replay has given no verdict, so another would not either. */
   afterShort: boolean;
 }
 
@@ -60,8 +60,9 @@ export function usePlan(
   const fullOrders = possibleOrders(investigation, incident, codeCells);
   const [full] = useState(() => planIn(fullOrders[0] ?? 'as-run'));
   const [chosen, setChosen] = useState<{ plan: Plan; beside: Plan | null }>();
-  const last = attemptsOn(investigation, incident).findLast(({ replay }) => replay)?.replay;
-  const afterShort = Boolean(last && fellShort(last));
+  const afterShort = attemptsOn(investigation, incident).some(
+    ({ replay }) => replay && fellShort(replay)
+  );
   // A short plan holds only for the variables that it was made for.
   const holds = chosen && (chosen.plan.order !== 'needed' || chosen.beside === short);
   const plan = holds ? chosen.plan : short && !afterShort ? short : full;
