@@ -147,7 +147,9 @@ test(
             );
           }
           // With nothing trained, drawn or cut short, what is made again is what was lost.
+          const onlyPrints = sources[failing]!.split('\n').length === 3;
           const isPlain =
+            onlyPrints &&
             !/random|rand|rng|sample|opt\b/.test(sources.slice(2).join()) &&
             errors.every((error, at) => error === (at === failing ? 'RuntimeError' : null));
           const different = isPlain

@@ -201,7 +201,7 @@ export function messyNotebook(seed: number): Notebook {
   more(2 + below(6));
   const show = () => `print(${times(1 + below(3), () => pick(names).name).join(', ')})`;
   const failing = sources.length;
-  const last = [show(), ...times(below(4), statement), show()];
+  const last = [show(), ...times(seed % 6 ? below(4) : 0, statement), show()];
   sources.push([...last, 'raise RuntimeError("CUDA error")'].join('\n'));
   more(below(3));
   return { sources, failing };
