@@ -15,10 +15,8 @@ const tally = (lab: Lab, name: string) => ({
   runs: () => fs.readFileSync(path.join(lab.server.contents, '__pycache__', name)).length
 });
 
-const savedFiles = ({ server }: Lab) =>
-  fs
-    .globSync(`${server.folder}/records/**`)
-    .filter(file => /variables|carry/.test(file.slice(server.folder.length)));
+const savedFiles = ({ server }: Lab, kernel: string) =>
+  fs.readdirSync(path.join(server.folder, 'records')).filter(name => name.includes(kernel));
 
 const NET = [
   'class Net(torch.nn.Module):',
@@ -67,13 +65,13 @@ test('after a sticky error, one click keeps the data and names the model', async
       'frame.shape, tok("b new").input_ids, ds[1]["input_ids"], notes.scaled(), notes.frame is frame, type(notes) is Notes, "model" in globals()'
     )
   ).toBe('((8, 2), [1, 2], [1, 0, 1, 0], 42, True, True, False)');
-  expect(savedFiles(lab)).toEqual([]);
+  expect(savedFiles(lab, await lab.kernelId())).toEqual([]);
 
   await lab.button('Rebuild what was lost').click();
-  await lab.expectText('Made again, and untrained: model');
+  await lab.expectText('Rebuilt with no training: model');
   // The line is in a class that no cell of this process has defined.
   await lab.run(4);
-  await lab.expectText('cell 2, line 7', 'This line can be trusted');
+  await lab.expectText('cell 2, line 7', 'this line can be trusted');
   expect(slow.runs()).toBe(1);
 });
 
@@ -120,8 +118,8 @@ test('from a healthy kernel, training goes on bit for bit', async ({ lab }) => {
 test('the replay starts from what was kept, and acts on nothing twice', async ({ lab }) => {
   const slow = tally(lab, 'loading');
   await lab.open([
-    `import os\n${SIMULATED_GPU}`,
-    `${slow.line}\nraw, labels = torch.full((4, 4), 255.0), torch.tensor([0, 1, 3, 2])`,
+    `import os, time\n${SIMULATED_GPU}`,
+    `${slow.line}\ntime.sleep(0.2)\nraw, labels = torch.full((4, 4), 255.0), torch.tensor([0, 1, 3, 2])`,
     `SCALE = 1\n${NET}`,
     'x, history = raw.clone(), []',
     'x = x / 255\nhistory.append("built")\nmodel = Net().cuda()',

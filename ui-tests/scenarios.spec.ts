@@ -35,6 +35,8 @@ test('an empty dimension is shown with no restart, and a long replay is flagged'
   await lab.expectText(/not (a|about) .*memory/);
   await expect(lab.panel.getByText('batch [0, 7] float32 cpu empty')).toBeVisible();
   await lab.button('Find the real line').click();
+  await lab.expectText('which saves 3.0 hours');
+  await lab.planEverything();
   await lab.expectText('This took 3.0 hours last time');
   expect(await lab.pid()).toBe(pid);
 });
@@ -83,6 +85,7 @@ test(
 
     await lab.button('Find the real line').click();
     await lab.panel.getByLabel('uses several GPUs').selectOption('Use GPU 3 only');
+    await lab.planEverything();
     // The timer that calls a step overdue is cut short.
     await page.evaluate(() => {
       const plain = setTimeout;

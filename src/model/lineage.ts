@@ -31,10 +31,9 @@ export function lineageOf(investigation: Investigation, process: string | null):
     if (!run || run.source.trimEnd() !== past[index]?.source.trimEnd()) {
       break;
     }
-    // An earlier step may have run only in part, and then the first run tells more.
-    if (++repeated === steps.length || run.outcome !== 'ok') {
-      lineage[index] = run;
-    }
+    // An earlier step may have run only in part, so its time and its ending are the first run's.
+    const tellsAll = ++repeated === steps.length || run.outcome !== 'ok';
+    lineage[index] = tellsAll ? run : { ...past[index], id: run.id };
   }
   return [...lineage, ...own.slice(repeated)];
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { root } from '../../scripts/setup.js';
 import { gpuOf, LABEL_HEADLINE } from '../support/cells.js';
 import { expect, test } from '../support/fixtures.js';
+import { RESTART } from '../support/lab.js';
 import { withStandInDriver } from '../support/native.js';
 
 const image = (name: string) => path.join(root, 'docs/images', `${name}.png`);
@@ -27,10 +28,23 @@ test('the example', async ({ lab, page, useServer }) => {
   await lab.bar.scrollIntoViewIfNeeded();
   await page.screenshot({ path: image('cause') });
   await lab.button('Find the real line').click();
+  await lab.expectText('It starts from your variables', 'That needs');
   await lab.panel.screenshot({ path: image('plan') });
   await lab.button('Restart and replay').click();
   await lab.expectText('The error moved to its real line.');
   await lab.panel.screenshot({ path: image('verdict') });
+});
+
+test('a restart that keeps the variables', async ({ lab }) => {
+  lab.server.write(
+    'contents/kept.ipynb',
+    fs.readFileSync(path.join(root, 'examples/wrong-line.ipynb'))
+  );
+  await lab.visit('kept.ipynb');
+  await lab.runAll();
+  await lab.button(RESTART).click();
+  await expect(lab.button('Rebuild what was lost')).toBeVisible();
+  await lab.panel.screenshot({ path: image('kept') });
 });
 
 test('memory and set-up', async ({ lab }) => {

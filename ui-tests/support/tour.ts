@@ -71,6 +71,8 @@ async function replays(lab: Lab, at: At): Promise<void> {
   await at('incident', 'CUDA is unusable', 'This had no effect', 'Later errors');
   await plan('Replay with a core dump');
   await at('plan', 'Choose Run or Skip');
+  // A change of theme hides the panel for a moment, and that opens the plan afresh.
+  await lab.planEverything();
   await lab.panel.getByRole('radio', { name: 'Skip' }).check();
   await lab.button('Restart and replay').click();
   await expect(lab.cell(0).locator('.jp-OutputArea')).toContainText('waiting');
@@ -78,6 +80,7 @@ async function replays(lab: Lab, at: At): Promise<void> {
   lab.server.write(`contents/${RELEASE}`, '');
   await lab.expectText('What was tried (1)');
   await plan('Replay under compute-sanitizer');
+  await lab.panel.getByRole('radio', { name: 'Skip' }).check();
   await lab.button('Restart and replay').click();
   await at('verdict', 'What was tried (2)', 'scale.cu:12', 'target cudacore', 'put back');
   await lab.command('cuda-triage:report');
@@ -105,6 +108,25 @@ async function causes(lab: Lab, at: At): Promise<void> {
   await at('cause', 'row 1,234', 'Out of range');
 }
 
+async function keeping(lab: Lab, at: At): Promise<void> {
+  const hangs = `class Slow:\n    def __reduce__(self):\n${waitsFor('never').replace(/^/gm, '        ')}`;
+  await lab.closeNotebook();
+  await lab.openAnother(
+    lab.write([
+      `import warnings\nwarnings.filterwarnings('ignore')\n${hangs}\nslow, rows = Slow(), [1]`,
+      'numbers = (row for row in rows)',
+      RAISE_ASSERT
+    ])
+  );
+  await lab.runAll();
+  await lab.button(RESTART).click();
+  await at('saving', 'Skip slow');
+  await lab.button('Skip slow').click();
+  await at('kept', 'Rebuild what was lost', 'Set-up calls were not repeated');
+  await lab.button('Find the real line').click();
+  await at('short plan', 'It starts from your variables');
+}
+
 async function mishaps(lab: Lab, at: At): Promise<void> {
   await lab.closeNotebook();
   await lab.openAnother(lab.write(['import os; device = "cuda"', 'os.abort()']));
@@ -128,7 +150,7 @@ export async function tour(lab: Lab, visit: (state: string) => Promise<void>): P
   await lab.open([FILLS_THE_GPU]);
   await lab.openPanel();
   await at('empty', 'Blocking mode: off');
-  for (const part of [tools, replays, causes, mishaps]) {
+  for (const part of [tools, replays, causes, keeping, mishaps]) {
     await part(lab, at);
   }
 }

@@ -44,10 +44,10 @@ export function editedSince(
   open: readonly Cell[]
 ): Cell[] {
   const lineage = lineageOf(investigation, investigation.process);
-  const own = new Set(ranIn(investigation, investigation.process));
+  const own = new Set(ranIn(investigation, investigation.process).map(({ id }) => id));
   const kept = new Set(names);
   return lineage
-    .filter(run => !own.has(run) && run.outcome === 'ok')
+    .filter(run => !own.has(run.id) && run.outcome === 'ok')
     .flatMap(run => {
       const edit = editOf(run, lineage, open);
       return edit && boundIn(run.source).some(name => kept.has(name)) ? edit : [];

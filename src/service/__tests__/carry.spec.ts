@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { ProcessEnded } from '../../kernel/problems.js';
-import { ASSERT } from '../../model/__tests__/story.js';
+import { ASSERT, ASSERTION } from '../../model/__tests__/story.js';
 import { carryInto, pendingCarry } from '../../model/carries.js';
 import { lineageOf } from '../../model/lineage.js';
 import { hasGaps, makePlan } from '../../model/plan/plan.js';
@@ -252,6 +252,19 @@ describe('a replay', () => {
       'not-reproduced',
       false
     ]);
+  });
+
+  it('whose incident is at an earlier step that raised nothing can be planned again', async () => {
+    await start();
+    await run(`print ${ASSERTION}`, FAILING);
+    const cells = makePlan(
+      'as-run',
+      investigation(),
+      { ...investigation().incident!, execution: investigation().history.at(-1)! },
+      []
+    ).cells;
+    await start({ cells: cells.filter(({ run }) => run) });
+    expect(fullPlan().at(-1)!.source).toBe(investigation().incident!.execution.source);
   });
 
   it('of a later failure knows the cells from before the restart, and leaves out the old fault', async () => {

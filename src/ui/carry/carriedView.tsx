@@ -1,6 +1,6 @@
 // What the last restart kept, what it did not, and the way to make that again.
 import React, { useEffect, useMemo } from 'react';
-import { lastCount } from '../../model/history.js';
+import { lastCount, ranIn } from '../../model/history.js';
 import { liveIncident, type Carry } from '../../model/investigation.js';
 import { setUpCalls } from '../../model/needs/setUpCalls.js';
 import { editedSince, rebuildPlan, stillLost } from '../../model/plan/rebuildPlan.js';
@@ -10,11 +10,11 @@ import { carriesGpu } from '../../steps/carrying.js';
 import { Fact } from '../common/fact.js';
 import { Fold } from '../common/fold.js';
 import { PlaceLink } from '../common/placeLink.js';
-import { useDocument, useTrans } from '../common/scope.js';
-import { useSignal } from '../common/useSignal.js';
+import { useTrans } from '../common/scope.js';
 import { FilesView } from '../incident/filesView.js';
 import { Gaps, LostList, Names } from './lostList.js';
 import { RebuildOffer } from './rebuildOffer.js';
+import { useSettledCells } from './useSettledCells.js';
 import { useSurvey } from './useSurvey.js';
 
 interface Props {
@@ -28,13 +28,11 @@ interface Props {
 }
 
 export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props): React.JSX.Element {
-  const [trans, document] = [useTrans(), useDocument()];
+  const trans = useTrans();
   const { investigation, status } = kernel;
-  useSignal(document.notebook?.modelContentChanged);
   const survey = useSurvey(restored.lost.length > 0, carriesGpu(kernel), true);
   const lost = survey ? stillLost(restored, survey) : restored.lost;
-  const open = document.codeCells;
-  const text = JSON.stringify(open.map(({ source }) => source));
+  const open = useSettledCells();
   const mayRebuild = survey && !liveIncident(investigation);
   const rebuild = useMemo(
     () =>
@@ -47,16 +45,14 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
           )
         : null,
     // eslint-disable-next-line react-hooks/exhaustive-deps -- the rest follows from these
-    [mayRebuild, survey, text, lastCount(investigation)]
+    [mayRebuild, survey, open, lastCount(investigation)]
   );
   const offered = Boolean(rebuild?.cells.length);
   useEffect(() => (onOffer(offered && leads), () => onOffer(false)), [onOffer, offered, leads]);
-  const setUp = useMemo(() => {
-    const since = setUpCalls(
-      investigation.history.flatMap(run => (run.process === carry.into ? run.source : []))
-    );
-    return setUpCalls(carry.past.map(({ source }) => source)).filter(name => !since.includes(name));
-  }, [carry, investigation.history]);
+  const before = useMemo(() => setUpCalls(carry.past.map(({ source }) => source)), [carry.past]);
+  const since = JSON.stringify(ranIn(investigation, carry.into).map(({ source }) => source));
+  const repeated = useMemo(() => setUpCalls(JSON.parse(since) as string[]), [since]);
+  const setUp = before.filter(name => !repeated.includes(name));
   const rebuilt = restored.lost.filter(variable => variable.hasWeights && !lost.includes(variable));
   const edited = editedSince(investigation, restored, open);
   const title = lost.length
@@ -75,7 +71,7 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
         ))}
         {rebuilt.length > 0 && status.rebuiltFiles && (
           <Fact tone="unsure">
-            {trans.__('Made again, and untrained:')}{' '}
+            {trans.__('Rebuilt with no training:')}{' '}
             <Names names={rebuilt.map(({ name }) => name)} />
           </Fact>
         )}

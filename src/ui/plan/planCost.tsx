@@ -5,13 +5,18 @@ import { formatDuration } from '../common/duration.js';
 import { useTrans } from '../common/scope.js';
 import type { Planning } from './usePlan.js';
 
+const SHORTEST_SHOWN_MS = 100;
+
 function fateOfVariables({ plan, keeps, timeSaved }: Planning, trans: TranslationBundle): string {
   if (!keeps) {
     return trans.__('Variables and unsaved weights are lost.');
   }
-  return plan.order === 'needed'
-    ? trans.__('It starts from your variables, which saves %1.', formatDuration(timeSaved, trans))
-    : trans.__('Variables that it does not make again come back after it.');
+  if (plan.order !== 'needed') {
+    return trans.__('Variables that it does not make again come back after it.');
+  }
+  return timeSaved < SHORTEST_SHOWN_MS
+    ? trans.__('It starts from your variables.')
+    : trans.__('It starts from your variables, which saves %1.', formatDuration(timeSaved, trans));
 }
 
 /** The caption of the button that starts a replay. */

@@ -50,7 +50,8 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
   const chosen = plan.cells.filter(cell => cell.run);
   const undecided = plan.cells.some(cell => cell.run === null);
   const duration = totalDuration(chosen);
-  const multiGpu = useMemo(() => usesSeveralGpus(plan.cells), [plan]) && blocks(modes);
+  const multiGpu =
+    useMemo(() => usesSeveralGpus(planning.whole), [planning.whole]) && blocks(modes);
   const runsACell =
     kernel.investigation.history.at(-1)?.outcome === 'running' || !kernel.status.counted;
   // The user has just seen what will run and what is lost, so no dialog asks again.

@@ -9,7 +9,8 @@ import {
   possibleOrders,
   totalDuration,
   type Order,
-  type Plan
+  type Plan,
+  type PlannedCell
 } from '../../model/plan/plan.js';
 import { canStartFromKept, shortPlan } from '../../model/plan/shortPlan.js';
 import { fellShort } from '../../model/pastReplays.js';
@@ -23,6 +24,8 @@ import { useDocument } from '../common/scope.js';
 
 export interface Planning {
   plan: Plan;
+  /** The cells whose effects the replay has, whether it runs them or their variables are kept. */
+  whole: PlannedCell[];
   orders: Order[];
   setPlan: (plan: Plan) => void;
   setOrder: (order: Order) => void;
@@ -71,6 +74,7 @@ export function usePlan(
   return {
     ...{ plan, setPlan, keeps, survey, afterShort },
     orders: short ? ['needed', ...fullOrders] : fullOrders,
+    whole: (plan.order === 'needed' ? full : plan).cells,
     setOrder: order => setPlan(planIn(order)),
     waiting: mayBeShort && survey === undefined,
     timeSaved: plan.order === 'needed' ? timeOf(full) - timeOf(plan) : 0
