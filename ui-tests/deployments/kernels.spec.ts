@@ -8,9 +8,10 @@ import { run, test } from './installing.js';
 test('Python 3.8 with ipykernel 6, and nothing of ours', async ({ lab, installer }) => {
   const python = installer.environment(['ipykernel<7'], process.env.OLD_PYTHON ?? 'python3.8');
   const saves = '_ = open("old.pt", "w").write("untrained")';
-  await lab.open([`${saves}\n${RAISE_ASSERT}`], lab.server.addKernelspec({ python }));
+  await lab.open([`kept = [7]\n${saves}\n${RAISE_ASSERT}`], lab.server.addKernelspec({ python }));
   expect(await lab.evaluate('__import__("sys").version_info[:2]')).toBe('(3, 8)');
   await lab.expectMainJob();
+  expect(await lab.evaluate('kept')).toBe('[7]');
   const weights = lab.server.write('contents/old.pt', 'trained');
   await lab.replay();
   await lab.expectText('It failed at the same line.', 'Guards are on');
@@ -54,7 +55,7 @@ test('Python 3.8 recovers an unwatched failure, and finishes a replay with no pa
   await lab.startCommand('notebook:run-all-cells');
   await leaveAndReturn();
   await lab.expectText('CUDA is unusable', 'Reported at cell 3, line 2');
-  await lab.replay();
+  await lab.replayEverything();
   await lab.expectText('Replaying step 1 of 3', 'Running for');
   await leaveAndReturn();
   await lab.expectText('It failed at the same line.', 'cell 3, line 2');

@@ -24,9 +24,10 @@ test('Jupyter Kernel Gateway', async ({ lab, useServer, installer }) => {
       `--GatewayClient.auth_token=${gateway.token}`
     ]
   });
-  await lab.open([`open("remote.pt", "w").write("untrained")\n${RAISE_ASSERT}`]);
+  await lab.open([`kept = [7]\nopen("remote.pt", "w").write("untrained")\n${RAISE_ASSERT}`]);
   await lab.expectMainJob();
   await lab.expectText('this tab sets it right after each restart');
+  expect(await lab.evaluate('kept')).toBe('[7]');
   const weights = gateway.write('contents/remote.pt', 'trained');
   await lab.replay();
   await lab.expectText('It failed at the same line.', 'Files: 1 put back');
