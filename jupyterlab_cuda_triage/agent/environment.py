@@ -150,6 +150,7 @@ def read(name: str, others: list[str]) -> dict[str, Any]:
         "ranStartupCode": _ran_startup_code(),
         "assignment": in_force.assignment,
         "armed": sorted(in_force.armed),
+        "restored": "answer" in in_force.carried,
         "gpus": _visible_gpus(),
         "variables": {other: os.environ[other] for other in others if other in os.environ},
         "frameworks": [framework for framework in _FRAMEWORKS if framework in sys.modules],

@@ -23,6 +23,15 @@ export function withCarry(
   return { ...investigation, carries };
 }
 
+/** Variables that another page carried over were made by cells which this one does not know. */
+export function withUnseenCarry(investigation: Investigation): Investigation {
+  const { process: into, carries = [] } = investigation;
+  const unseen: Carry = { id: '', from: null, into, past: [], whole: false, outcome: 'unseen' };
+  return carryInto(investigation, into)
+    ? investigation
+    : { ...investigation, carries: [...carries, unseen] };
+}
+
 /** After a change of process. A carry lasts as long as the history of the process that it went to. */
 export function withCarriesMovedOn(investigation: Investigation): Investigation {
   const { process, incident } = investigation;

@@ -170,8 +170,8 @@ export interface Carry {
   whole: boolean;
   /** For each step of a replay in the next process, the place in `past` of the run that it repeats. */
   steps?: number[];
-  /** Null until a process has been asked to load them. */
-  outcome: Restored | 'missing' | null;
+  /** Null until a process has been asked to load them. It is `unseen` if another page did all that. */
+  outcome: Restored | 'missing' | 'unseen' | null;
 }
 
 /** The id of each code cell of a notebook, in order, with a hash of its source. */

@@ -14,7 +14,7 @@ import {
 /** What the running process was given, once it has loaded it. */
 export function restoredNow(investigation: Investigation): Restored | undefined {
   const outcome = carryInto(investigation, investigation.process)?.outcome;
-  return outcome && outcome !== 'missing' ? outcome : undefined;
+  return outcome && typeof outcome === 'object' ? outcome : undefined;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { carriedTo, stateAtFailure } from './blocking.js';
-import { carryInto, withCarriesMovedOn, withCarry } from './carries.js';
+import { carryInto, withCarriesMovedOn, withCarry, withUnseenCarry } from './carries.js';
 import { isClosed, withClosure, withoutFixed } from './closure.js';
 import { withDeath } from './death.js';
 import type { KernelEvent } from './events.js';
@@ -106,12 +106,14 @@ export function reduceInvestigation(state: Investigation, event: KernelEvent): I
     }
     case 'failure-seen':
       return isClosed(state, event.failure) ? state : withFailure(state, event.failure);
-    case 'environment-read':
+    case 'environment-read': {
+      const told = event.environment?.restored ? withUnseenCarry(state) : state;
       return liveIncident(state)?.blocking === 'unknown'
-        ? withIncident(state, {
+        ? withIncident(told, {
             blocking: stateAtFailure(state.incident!, event.blocking, event.environment)
           })
-        : state;
+        : told;
+    }
     case 'snapshot-taken':
       return withSnapshot(state, event.executionId, event.snapshot);
     case 'search-ended':

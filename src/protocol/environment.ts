@@ -56,6 +56,8 @@ export interface EnvironmentReading {
   /** Those that are set, of the variables that were asked about. */
   variables: Record<string, string>;
   frameworks: string[];
+  /** It was given the variables of the process before it. */
+  restored?: boolean;
   windows: boolean;
   /** How things stood when the browser set the variables, in place of the server. */
   assignment: { cudaStarted: boolean; frameworkLoaded: boolean; variables?: Variables } | null;

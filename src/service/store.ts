@@ -73,7 +73,8 @@ export class InvestigationStore {
       write(this._shared, key, {
         ...NOTHING_YET,
         closure: closure ?? shared?.closure,
-        carries: carries ?? shared?.carries
+        // A tab that did not see the restart must not replace the record of the one that did.
+        carries: carries?.some(({ from }) => from) ? carries : shared?.carries
       });
     }
   }

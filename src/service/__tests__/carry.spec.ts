@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { ProcessEnded } from '../../kernel/problems.js';
-import { ASSERT, ASSERTION } from '../../model/__tests__/story.js';
+import { ASSERT, ASSERTION, READING } from '../../model/__tests__/story.js';
 import { carryInto, pendingCarry } from '../../model/carries.js';
 import { lineageOf } from '../../model/lineage.js';
 import { hasGaps, makePlan } from '../../model/plan/plan.js';
@@ -195,6 +195,16 @@ describe('a page that comes back', () => {
     await resumeAttempt(fake.service);
     expect([calls(), investigation().carries]).toEqual([['carry.discard'], []]);
   });
+});
+
+it('a page that did not see the restart knows that its history has gaps', async () => {
+  const environment = { ...READING, restored: true };
+  fake.service.dispatch({ type: 'environment-read', blocking: 'not-asked', environment });
+  const { incident } = investigation();
+  expect([
+    hasGaps(investigation(), incident!),
+    canStartFromKept(investigation(), incident!)
+  ]).toEqual([true, false]);
 });
 
 describe('a replay', () => {

@@ -167,7 +167,8 @@ export function stopAttempt(kernel: KernelService): void {
     kernel.dispatch({ type: 'stop-requested' });
     stops.get(kernel)!.abort();
     // While a save waits behind a cell of the user's, there is nothing of ours to interrupt.
-    const waits = progress.phase === 'save' && !progress.carrying;
+    const waits =
+      progress.phase === 'save' && kernel.investigation.history.at(-1)?.outcome === 'running';
     if (!waits && ['save', 'keep', 'replay', 'follow', 'rebuild'].includes(progress.phase)) {
       kernel.link.interrupt();
     }

@@ -1,7 +1,7 @@
 // What the last restart kept, what it did not, and the way to make that again.
 import React, { useEffect, useMemo } from 'react';
 import { lastCount, ranIn } from '../../model/history.js';
-import { liveIncident, type Carry } from '../../model/investigation.js';
+import { unfinishedReplay, type Carry } from '../../model/investigation.js';
 import { setUpCalls } from '../../model/needs/setUpCalls.js';
 import { editedSince, rebuildPlan, stillLost } from '../../model/plan/rebuildPlan.js';
 import type { Restored } from '../../protocol/carry.js';
@@ -33,7 +33,7 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
   const survey = useSurvey(restored.lost.length > 0, carriesGpu(kernel), true);
   const lost = survey ? stillLost(restored, survey) : restored.lost;
   const open = useSettledCells();
-  const mayRebuild = survey && !liveIncident(investigation);
+  const mayRebuild = survey && carriesGpu(kernel) && !unfinishedReplay(investigation);
   const rebuild = useMemo(
     () =>
       mayRebuild

@@ -21,6 +21,7 @@ export function RebuildOffer({ rebuild, hasWeights, main }: Props): React.JSX.El
   const cells = rebuild.cells.map((cell, index) => ({ ...cell, run: choices[index] ?? cell.run }));
   const chosen = cells.filter(({ run }) => run);
   const undecided = cells.some(({ run }) => run === null);
+  const busy = document.kernel!.investigation.history.at(-1)?.outcome === 'running';
   const start = () => {
     void attempt(host, document, { modes: [], restart: false, rebuild: chosen.map(asRun) });
     host.showPanel({ focus: true, unasked: true });
@@ -30,7 +31,7 @@ export function RebuildOffer({ rebuild, hasWeights, main }: Props): React.JSX.El
       <div className="jp-CudaTriage-step">
         <Button
           main={main}
-          disabled={undecided || !chosen.length}
+          disabled={busy || undecided || !chosen.length}
           aria-describedby={captionId}
           onClick={start}
         >

@@ -1,6 +1,7 @@
 import React, { useState } from 'react';
 import { carryInto } from '../../model/carries.js';
 import { liveIncident, NOTHING_YET } from '../../model/investigation.js';
+import { restoredNow } from '../../model/lineage.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { restartBlocking } from '../../steps/restarts.js';
 import { DataCheckView } from '../cause/dataCheckView.js';
@@ -35,7 +36,7 @@ export function KernelView(): React.JSX.Element {
     !liveIncident(investigation) &&
     !kernel?.status.failedProbes.history;
   const { process, attempts, closure } = investigation;
-  const carry = carryInto(investigation, process);
+  const [carry, restored] = [carryInto(investigation, process), restoredNow(investigation)];
   // A failure, a verdict or a fix in this process is later news than the restart.
   const leads =
     !liveIncident(investigation) &&
@@ -47,10 +48,11 @@ export function KernelView(): React.JSX.Element {
         {trans.__('Your variables are lost: the new process did not find the file that held them.')}
       </p>
     ) : (
-      carry?.outcome && (
+      carry &&
+      restored && (
         <CarriedView
           {...{ kernel: kernel!, carry, leads }}
-          restored={carry.outcome}
+          restored={restored}
           onOffer={setOffersRebuild}
         />
       )
