@@ -96,7 +96,7 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
   );
   return leads ? (
     <section className="jp-CudaTriage-carried">
-      <h4 aria-live="polite">{title}</h4>
+      <h3 aria-live="polite">{title}</h3>
       {body}
     </section>
   ) : (
