@@ -241,3 +241,19 @@ missing = [np.arange(3)]
     run(kernel, again)
     assert restore(kernel)["lost"] == []
     assert kernel.evaluate("holder[0].made.tolist()") == [1, 1, 1]
+
+
+def test_loading_code_finds_the_notebooks_names_and_named_variables_are_replaced(server):
+    kernel = server.start_kernel()
+    run(
+        kernel,
+        "class Words:\n"
+        "    def __setstate__(self, state): self.text = json.dumps([state, LIMIT, stops])\n"
+        "stops, words = ['the'], Words(); words.size = 1\n"
+        "import json; LIMIT, batch, other = 9, 20, 20",
+    )
+    save(kernel)
+    kernel.restart()
+    run(kernel, "batch = other = 4")
+    assert restore(kernel, replace=["batch"])["lost"] == []
+    assert kernel.evaluate("words.text, batch, other") == ('[{"size": 1}, 9, ["the"]]', 20, 4)

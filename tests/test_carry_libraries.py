@@ -308,3 +308,20 @@ assert forward.__func__ is torch.nn.MultiheadAttention.forward
 assert os.environ['CUDA_VISIBLE_DEVICES'] == '' and 'TORCH_COMPILE_DISABLE' not in os.environ
 """,
     )
+
+
+def test_a_bar_is_not_taken_for_the_model_and_a_replaced_native_module_is_imported(process):
+    kernel, restored = carried(
+        process,
+        """
+import torch, tqdm
+from tokenizers import trainers
+import tokenizers.trainers
+model, bar = torch.nn.Linear(2, 2).cuda(), tqdm.tqdm(range(3))
+bar.shell = get_ipython()
+""",
+        gpu=False,
+    )
+    lost = {each["name"]: (each["reason"], each["hasWeights"]) for each in restored["lost"]}
+    assert lost == {"model": ("on-gpu", True), "bar": ("unsavable", False)}
+    assert kernel.evaluate("bool(trainers.BpeTrainer)")

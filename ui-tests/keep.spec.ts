@@ -121,14 +121,18 @@ test('the replay starts from what was kept, and acts on nothing twice', async ({
     `import os, time\n${SIMULATED_GPU}`,
     `${slow.line}\ntime.sleep(0.2)\nraw, labels = torch.full((4, 4), 255.0), torch.tensor([0, 1, 3, 2])`,
     `SCALE = 1\n${NET}`,
-    'x, history = raw.clone(), []',
-    'x = x / 255\nhistory.append("built")\nmodel = Net().cuda()',
-    'history.append("run")\nloss = model(x.cuda(), labels.cuda())\nloss.item()'
+    'x, history, limit = raw.clone(), [], 4',
+    'x = x / 255\nhistory.append(limit)\nmodel = Net().cuda()',
+    'history.append("run")\nloss = model(x.cuda(), labels.cuda())\nloss.item()',
+    'limit = 20'
   ]);
-  await lab.runAll();
+  await lab.run(0, 1, 2, 3, 4, 5, 6);
   await lab.button('Find the real line').click();
-  await lab.expectText(/It starts from your variables, which saves [\d.]+ s/);
-  await expect(lab.planStep('Cell 1')).toContainText('Only its set-up calls run.');
+  await lab.expectText(
+    /It starts from your variables, which saves [\d.]+ s/,
+    'in place of their present values: x, history.'
+  );
+  await expect(lab.planStep('Cell 1')).toContainText('Only its set-up lines run.');
   await expect(lab.panel.getByRole('listitem').locator('b')).toHaveText([
     'Cell 1',
     'Cell 4',
@@ -137,8 +141,8 @@ test('the replay starts from what was kept, and acts on nothing twice', async ({
   ]);
   await lab.button('Restart and replay').click();
   await lab.expectText('The error moved to its real line.', 'cell 3, line 7');
-  expect([await lab.evaluate('x.max().item(), history'), slow.runs()]).toEqual([
-    "(1.0, ['built', 'run'])",
+  expect([await lab.evaluate('x.max().item(), history, limit'), slow.runs()]).toEqual([
+    "(1.0, [4, 'run'], 20)",
     1
   ]);
 });
@@ -147,7 +151,7 @@ test('a short plan that does not fail is no verdict, and the full one is next', 
   await lab.open([
     'import os, sys\nvalue = (vars(sys).update(hidden=1), 7)[1]',
     `if hasattr(sys, "hidden"): ${RAISE_ASSERT}`,
-    'later = value + 1'
+    'later, value = value + 1, 9'
   ]);
   await lab.run(0, 1, 2);
   await lab.replay();
@@ -156,7 +160,7 @@ test('a short plan that does not fail is no verdict, and the full one is next', 
   await lab.expectText('The short plan gave no verdict');
   await lab.button('Restart and replay').click();
   await lab.expectText('It failed at the same line.');
-  expect(await lab.evaluate('later')).toBe('8');
+  expect(await lab.evaluate('value, later')).toBe('(9, 8)');
 });
 
 const blocksIn = (method: string, file: string) =>

@@ -42,7 +42,7 @@ def save(order: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
-def restore(kernel: str, replace: bool) -> dict[str, Any]:
+def restore(kernel: str, replace: bool | list[str]) -> dict[str, Any]:
     folder, carried = carry_folder.of(kernel), in_force.carried
     if carried.get("saved"):
         carry_folder.remove(folder)

@@ -82,7 +82,11 @@ def origins(
     for module, taken, bound in imports:
         attributes = _attributes(module)
         for name, variable in zip(variables, variables) if taken == "*" else [(taken, bound)]:
-            if name in attributes and variables.get(variable, attributes) is attributes[name]:
+            value = variables.get(variable, attributes)
+            # A package may since have put a submodule in the place of a native one of that name.
+            is_namesake = type(value) is type(sys) and vars(value).get("__name__") == name
+            is_namesake = is_namesake and sys.modules.get(name) is not value
+            if name in attributes and (value is attributes[name] or is_namesake):
                 found[variable] = (module, name, _local_folder(module) is None)
     return found
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import sys
+from types import ModuleType
 from typing import Any
 
-from . import metadata
+from . import carry_names, hooks, metadata
 
 _MOST_LOOKED_AT = 5000
 
@@ -40,12 +42,14 @@ def explain(error: BaseException, otherwise: str) -> dict[str, str]:
 
 def parameter_in(value: object) -> Any:
     """The nearest of a model's parameters, found without running any of the value's code."""
-    found, seen = [value], {id(value)}
+    # These lead to every variable.
+    barred = (hooks.ipython(), carry_names.namespace(), sys.stdout, sys.stderr)
+    found, seen = [value], set(map(id, (value, *barred)))
     for current in itertools.islice(found, _MOST_LOOKED_AT):
         kind = type(current)
         if metadata.is_a(current, "torch.nn.Parameter"):
             return current
-        if issubclass(kind, type) or metadata.is_a(current, "types.ModuleType"):
+        if issubclass(kind, (type, ModuleType)):
             continue
         parts: Any = metadata.attributes(current).values()
         if metadata.is_a(current, "torch.nn.Module"):

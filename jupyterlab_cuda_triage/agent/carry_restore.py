@@ -25,13 +25,19 @@ from .carry_unpickler import Load
 
 class _Restore:
     def __init__(
-        self, summary: Any, files: list[BinaryIO], progress: carry_progress.Progress, replace: bool
+        self,
+        summary: Any,
+        files: list[BinaryIO],
+        progress: carry_progress.Progress,
+        replace: bool | list[str],
     ) -> None:
         self._summary, self._progress = summary, progress
         self._pickles, self._memory = files
         self.guard = Guard()
-        self._bound = set() if replace else set(carry_names.variables())
-        self._cells_have_run = bool(carry_names.cells()) and not replace
+        self._bound = (
+            set() if replace is True else set(carry_names.variables()) - set(replace or ())
+        )
+        self._cells_have_run = bool(carry_names.cells()) and replace is not True
         self._wanted = [e for e in summary["saved"] if e["facts"]["name"] not in self._bound]
         lost = [each for each in summary["lost"] if each["name"] not in self._bound]
         self._result: dict[str, Any] = {"names": [], "lost": lost, "movedToCpu": [], "gaps": []}
@@ -117,7 +123,7 @@ class _Restore:
         return self._result
 
 
-def restore(folder: Path, kernel: str, replace: bool) -> dict[str, Any] | None:
+def restore(folder: Path, kernel: str, replace: bool | list[str]) -> dict[str, Any] | None:
     """None if the file is not for this process."""
     if carry_reaper.is_passed_over(str(folder)):
         return None

@@ -8,6 +8,7 @@ import shutil
 import sys
 import warnings
 from pathlib import Path
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, BinaryIO
 
 from . import (
@@ -28,6 +29,7 @@ from .carry_pickler import Pickler
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC))
 # For the summary, and for the file system's own needs.
 _MARGIN = 2**18
+_LOADED_FIRST = (ModuleType, FunctionType, BuiltinFunctionType, type, str, int, float)
 
 
 def _is_no_room(error: BaseException) -> bool:
@@ -59,6 +61,8 @@ class _Save:
         self._scales = Scales(order["gpu"], progress)
         values = carry_names.variables()
         self._variables = [Variable(name, value) for name, value in values.items()]
+        # An object's own loading code may use the notebook's imports, functions and constants.
+        self._variables.sort(key=lambda each: not issubclass(type(each.value), _LOADED_FIRST))
         origins = carry_imports.origins(self._process["imports"], values)
         self._scales.measure(self._variables, origins, order["skipped"])
 

@@ -111,15 +111,22 @@ class Load:
         given = (carry_names.namespace(), self._make, self._fill, self._memory.piece)
         file.seek(0)
         unpickler = carry_opcodes.unpickler(file, given, self._insert if self._is_careful else None)
-        values = {}
+        values, namespace = {}, carry_names.namespace()
+        # An object's own loading code may read the variables that were loaded before it.
+        lent = []
         self._guard.is_unpickling = True
         try:
             for progress.name in names:
                 start = file.tell()
-                values[progress.name] = unpickler.load()
+                value = values[progress.name] = unpickler.load()
+                if type(value) is not Failure and progress.name not in namespace:
+                    lent.append(progress.name)
+                    namespace[progress.name] = value
                 progress.done += file.tell() - start
         finally:
             self._guard.is_unpickling = False
+            for name in lent:
+                namespace.pop(name, None)
         return values
 
     def marks(self, values: dict[str, Any]) -> dict[str, tuple[Failure | None, bool]]:

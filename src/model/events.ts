@@ -53,7 +53,18 @@ export type KernelEvent =
   | { type: 'modes-entered'; modes: string[]; before: Incident | null }
   | {
       type: 'replay-began';
-      replay: Pick<Replay, 'total' | 'edited' | 'leftOut' | 'short' | 'id' | 'since' | 'notebook'>;
+      replay: Pick<
+        Replay,
+        | 'total'
+        | 'edited'
+        | 'leftOut'
+        | 'short'
+        | 'remade'
+        | 'givenBack'
+        | 'id'
+        | 'since'
+        | 'notebook'
+      >;
       /** Where variables were kept: the runs that its steps repeat. */
       steps?: number[];
     }

@@ -1,6 +1,6 @@
 import type { Diagnosis, Frame } from '../diagnosis/rule.js';
 import type { SanitizerReport } from '../diagnosis/sanitizer.js';
-import type { Restored } from '../protocol/carry.js';
+import type { LostVariable, Restored } from '../protocol/carry.js';
 import type { Search } from '../protocol/cause.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
 import type { Certainty } from '../protocol/replay.js';
@@ -105,6 +105,9 @@ export interface Replay {
   leftOut?: number;
   /** It ran only the cells that the failing one needs, on kept variables. */
   short?: boolean;
+  /** The kept variables that its steps make again, and those that get their kept values back after it. */
+  remade?: string[];
+  givenBack?: string[];
   /** How many cells the process had run before. There are none after a restart. */
   start?: number;
   /** The name of the kernel's own record of it. Only a Python kernel has one. */
@@ -168,6 +171,10 @@ export interface Carry {
   /** The cells that made the variables, in order, and whether those are all of them. */
   past: Execution[];
   whole: boolean;
+  /** What earlier restarts lost, which may never have been made again. */
+  lostBefore?: LostVariable[];
+  /** Some were made in a CPU run, and are on the CPU where the cells meant the GPU. */
+  fromCpuRun?: boolean;
   /** For each step of a replay in the next process, the place in `past` of the run that it repeats. */
   steps?: number[];
   /** Null until a process has been asked to load them. It is `unseen` if another page did all that. */

@@ -17,6 +17,10 @@ export function restoredNow(investigation: Investigation): Restored | undefined 
   return outcome && typeof outcome === 'object' ? outcome : undefined;
 }
 
+export function isFromCpuRun(investigation: Investigation): boolean {
+  return Boolean(carryInto(investigation, investigation.process)?.fromCpuRun);
+}
+
 /**
  * The cells whose effects a process has, in order: those that made its kept variables, and its own.
  * A step of a replay takes the place of the run that it repeats.

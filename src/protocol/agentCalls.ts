@@ -41,8 +41,8 @@ export interface AgentCalls {
   };
   'carry_survey.read': { args: { gpu: boolean }; result: VariablesSurvey };
   'carry.save': { args: { order: SaveOrder }; result: SaveResult };
-  /** What cells of this process have made stays, unless `replace` is set. */
-  'carry.restore': { args: { kernel: string; replace: boolean }; result: RestoreResult };
+  /** What cells of this process have made stays, unless `replace` is true or names it. */
+  'carry.restore': { args: { kernel: string; replace: boolean | string[] }; result: RestoreResult };
   'carry.discard': { args: { kernel: string }; result: null };
   'past_cells.read': { args: NoArguments; result: PastCells };
   'holders.largest': { args: NoArguments; result: Holders };

@@ -1,6 +1,7 @@
 // Finds out what a kernel did while this tab was not watching.
 import { translatable } from '../diagnosis/phrase.js';
 import { Problem } from '../kernel/problems.js';
+import { pendingCarry } from '../model/carries.js';
 import { lastCount } from '../model/history.js';
 import { unfinishedReplay, type Investigation } from '../model/investigation.js';
 import { resumeAttempt } from './attempt/runAttempt.js';
@@ -40,7 +41,9 @@ export function catchUp(kernel: KernelService): Promise<boolean> {
     if (!isPython || kernel.status.progress) {
       return;
     }
-    const account = unfinishedReplay(kernel.investigation) ? null : await recall(kernel, null);
+    const { investigation } = kernel;
+    const isOwn = unfinishedReplay(investigation) ?? pendingCarry(investigation)?.into;
+    const account = isOwn ? null : await recall(kernel, null);
     if (account && !knows(kernel.investigation, account.id) && !kernel.status.progress) {
       adopt(kernel, account);
     }

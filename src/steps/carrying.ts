@@ -60,11 +60,13 @@ export async function carryRequest(
             formatBytes(free),
             folder
           ),
-          trans.__('The kernel is as it was. Cancel to make room, or restart and lose variables.')
+          trans.__(
+            'The kernel is as it was. Cancel to make room, or restart without the largest variables or without any.'
+          )
         ],
         choices: [
-          ...(mayFit ? [{ label: trans.__('Leave out the largest'), answer: 'fit' as const }] : []),
-          { label: trans.__('Restart without them'), answer: 'without' }
+          ...(mayFit ? [{ label: trans.__('Keep what fits'), answer: 'fit' as const }] : []),
+          { label: trans.__('Keep none'), answer: 'without' }
         ],
         cancelByDefault: true
       })

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { ProcessEnded } from '../../kernel/problems.js';
 import { ASSERT, ASSERTION, READING } from '../../model/__tests__/story.js';
 import { carryInto, pendingCarry } from '../../model/carries.js';
-import { lineageOf } from '../../model/lineage.js';
+import { isFromCpuRun, lineageOf } from '../../model/lineage.js';
 import { hasGaps, makePlan } from '../../model/plan/plan.js';
 import { canStartFromKept } from '../../model/plan/shortPlan.js';
 import { wasReplayedWith } from '../../model/pastReplays.js';
@@ -95,6 +95,32 @@ describe('a restart', () => {
     await start();
     await vi.waitFor(() => expect(pendingCarry(investigation())).toBeUndefined());
     expect([fake.savedBy, investigation().process]).toEqual([null, 'process-1']);
+  });
+
+  it('remembers what an earlier one lost', async () => {
+    const lost = (name: string) => ({
+      name,
+      type: 'Net',
+      reason: 'on-gpu' as const,
+      detail: '',
+      hasWeights: true
+    });
+    fake.restored = { ...fake.restored, lost: [lost('model'), lost('rebuilt')] };
+    await start();
+    fake.restored = { ...fake.restored, names: ['rebuilt'], lost: [lost('loss')] };
+    await start();
+    expect(outcome()).toMatchObject({ lost: [{ name: 'loss' }, { name: 'model' }] });
+  });
+
+  it('knows that values come from a CPU run, until a replay has made them anew', async () => {
+    const fromCpuRun = () => isFromCpuRun(investigation());
+    await start({ modes: [{ name: 'cpu', arms: 'cpu_run' }] });
+    expect(fromCpuRun()).toBe(false);
+    await start();
+    await start();
+    expect(fromCpuRun()).toBe(true);
+    await start({ cells: fullPlan() });
+    expect(fromCpuRun()).toBe(false);
   });
 
   it('says so if the file is gone', async () => {

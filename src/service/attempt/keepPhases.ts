@@ -69,13 +69,23 @@ export const keep: Phase = {
     const since = firstRunBegan(investigation, before!);
     const edited = wasEdited(cells, pathTo(investigation, before!));
     const notebook = link.notebooks.path();
-    const { leftOut, needs } = request;
+    const { leftOut, needs, remade, givenBack } = request;
     const short = needs && true;
     const { past = [] } = carryInto(investigation, investigation.process) ?? {};
     const steps = cells.map(({ repeats }) => past.findIndex(run => run.id === repeats));
     kernel.dispatch({
       type: 'replay-began',
-      replay: { total: cells.length, edited, leftOut, short, id, since, notebook },
+      replay: {
+        total: cells.length,
+        edited,
+        leftOut,
+        short,
+        remade,
+        givenBack,
+        id,
+        since,
+        notebook
+      },
       steps: steps.includes(-1) ? undefined : steps
     });
     const brief = briefFor(context);

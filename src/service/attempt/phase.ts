@@ -34,6 +34,9 @@ export interface AttemptRequest {
   cells?: readonly PlannedCell[];
   /** Set where the cells are the short plan: the kept variables that it counts on. */
   needs?: readonly string[];
+  /** What the cells do to kept variables. */
+  remade?: string[];
+  givenBack?: string[];
   /** In place of a replay: the cells that make lost variables again. */
   rebuild?: readonly PlannedCell[];
   /** How many steps of the plan the user has left out. */

@@ -7,7 +7,7 @@ import { ranIn } from '../../model/history.js';
 import { unfinishedReplay, type Carry, type Investigation } from '../../model/investigation.js';
 import { restoredNow } from '../../model/lineage.js';
 import { stepsOf } from '../../model/tried.js';
-import type { RestoreResult } from '../../protocol/carry.js';
+import type { LostVariable, RestoreResult } from '../../protocol/carry.js';
 import { discardCarry } from '../discardCarry.js';
 import type { KernelService } from '../kernelService.js';
 import { assignFallback } from '../fallback.js';
@@ -19,38 +19,41 @@ export function showProgress(kernel: KernelService): OnProgress {
   return carrying => kernel.dispatch({ type: 'carry-advanced', carrying });
 }
 
-function outcomeOf(result: RestoreResult): Carry['outcome'] {
+function outcomeOf(result: RestoreResult, lostBefore: LostVariable[] = []): Carry['outcome'] {
   if (result.outcome !== 'restored') {
     return result.outcome === 'missing' ? 'missing' : null;
   }
   const { names, lost, movedToCpu, gaps } = result;
-  return { names, lost, movedToCpu, gaps };
+  const known = new Set([...names, ...lost.map(({ name }) => name)]);
+  const stillLost = lostBefore.filter(({ name }) => !known.has(name));
+  return { names, lost: [...lost, ...stillLost], movedToCpu, gaps };
 }
 
-/** A full replay that was stopped has left its variables half made, and the saved ones are better. */
-function wasStoppedHalfWay(investigation: Investigation): boolean {
+/** Which saved values take the place of a full replay's: all, if it was stopped with them half made. */
+function toReplace(investigation: Investigation): boolean | string[] {
   const { attempts, process, missed } = investigation;
   const attempt = attempts.at(-1);
-  if (attempt?.process !== process || attempt.replay?.verdict !== 'stopped') {
+  if (attempt?.process !== process || !attempt.replay) {
     return false;
   }
   const ranNoOther =
     stepsOf(investigation, attempt).length === ranIn(investigation, process).length;
-  return !attempt.replay.cutBy && ranNoOther && !missed;
+  const { verdict, cutBy, givenBack = false } = attempt.replay;
+  return ranNoOther && !missed && ((verdict === 'stopped' && !cutBy) || givenBack);
 }
 
 /** Only the very next process may load the variables. */
 async function settleCarry(kernel: KernelService, signal: AbortSignal): Promise<void> {
-  const { id, into } = pendingCarry(kernel.investigation)!;
+  const { id, into, lostBefore } = pendingCarry(kernel.investigation)!;
   if (into !== kernel.investigation.process) {
     return discardCarry(kernel);
   }
   // Restoring repeats the user's imports, which must find the variables set.
   await assignFallback(kernel, signal);
   try {
-    const args = { kernel: kernel.id, replace: wasStoppedHalfWay(kernel.investigation) };
+    const args = { kernel: kernel.id, replace: toReplace(kernel.investigation) };
     const result = await kernel.callAgent('carry.restore', args, signal, showProgress(kernel));
-    kernel.dispatch({ type: 'carry-ended', id, outcome: outcomeOf(result) });
+    kernel.dispatch({ type: 'carry-ended', id, outcome: outcomeOf(result, lostBefore) });
   } catch (error) {
     if (!isInterrupt(error)) {
       throw error;

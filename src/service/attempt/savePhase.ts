@@ -3,8 +3,8 @@ import { UUID } from '@lumino/coreutils';
 import { translatable } from '../../diagnosis/phrase.js';
 import { abortable } from '../../kernel/abortable.js';
 import { isInterrupt, Problem, ProcessEnded } from '../../kernel/problems.js';
-import { activeVariables, requestedVariables } from '../../model/inForce.js';
-import { bequest } from '../../model/lineage.js';
+import { activeVariables, isArmed, requestedVariables } from '../../model/inForce.js';
+import { bequest, isFromCpuRun, restoredNow } from '../../model/lineage.js';
 import { launchFor } from '../../model/modes.js';
 import type { SaveOrder, SaveResult } from '../../protocol/carry.js';
 import type { KernelService } from '../kernelService.js';
@@ -118,7 +118,10 @@ export const save: Phase = {
         from: investigation.process,
         into: null,
         outcome: null,
-        ...bequest(investigation)
+        ...bequest(investigation),
+        lostBefore: restoredNow(investigation)?.lost,
+        // A replay after the CPU run is a full one, which makes the values anew.
+        fromCpuRun: !request.cells && (isArmed(kernel, 'cpu_run') || isFromCpuRun(investigation))
       }
     });
     controls.set(kernel, user);

@@ -12,7 +12,7 @@ import { Fold } from '../common/fold.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { useTrans } from '../common/scope.js';
 import { FilesView } from '../incident/filesView.js';
-import { Gaps, LostList, Names } from './lostList.js';
+import { Gaps, LossDetails, LostList, Names } from './lostList.js';
 import { RebuildOffer } from './rebuildOffer.js';
 import { useSettledCells } from './useSettledCells.js';
 import { useSurvey } from './useSurvey.js';
@@ -55,14 +55,31 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
   const setUp = before.filter(name => !repeated.includes(name));
   const rebuilt = restored.lost.filter(variable => variable.hasWeights && !lost.includes(variable));
   const edited = editedSince(investigation, restored, open);
-  const title = lost.length
-    ? trans.__('Your variables are back, all but %1', lost.length)
-    : trans.__('Your variables are back');
+  const { replay } = investigation.attempts.findLast(({ process }) => process === carry.into) ?? {};
+  const remade = (replay?.verdict !== 'stopped' || replay.cutBy ? replay?.remade : []) ?? [];
+  const title = remade.length
+    ? trans.__('Your variables after the replay')
+    : lost.length
+      ? trans.__('Your variables are back, all but %1', lost.length)
+      : trans.__('Your variables are back');
   const body = (
     <>
       <ul className="jp-CudaTriage-facts">
         <LostList lost={lost} />
         <Gaps restored={restored} />
+        {carry.fromCpuRun && (
+          <Fact tone="bad">
+            {trans.__(
+              'What the CPU run made is still on the CPU, and a device variable may say “cpu”. Run the cells that set the device and make the model again.'
+            )}
+          </Fact>
+        )}
+        {remade.length > 0 && (
+          <Fact tone="unsure">
+            {trans.__('The steps that it ran made these again, in place of the kept values:')}{' '}
+            <Names names={remade} />
+          </Fact>
+        )}
         {edited.map(cell => (
           <Fact key={cell.cellId} tone="unsure">
             {trans.__('Your edit is not in the kept variables until you run')}{' '}
@@ -86,6 +103,7 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
           main={leads}
         />
       )}
+      <LossDetails lost={lost} />
       {status.rebuiltFiles && <FilesView report={status.rebuiltFiles} />}
       {setUp.length > 0 && (
         <p className="jp-CudaTriage-caption">

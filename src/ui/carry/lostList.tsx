@@ -1,6 +1,7 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import React from 'react';
 import type { LostVariable, Restored } from '../../protocol/carry.js';
+import { Fold } from '../common/fold.js';
 import { useTrans } from '../common/scope.js';
 
 const NAMES_SHOWN = 12;
@@ -25,11 +26,11 @@ export function Names({ names }: { names: readonly string[] }): React.JSX.Elemen
   );
 }
 
-function reasonText({ reason, detail }: LostVariable, trans: TranslationBundle): string {
+function reasonText({ reason }: LostVariable, trans: TranslationBundle): string {
   const texts: Record<LostVariable['reason'], string> = {
     'on-gpu': trans.__('Lost with the GPU’s memory:'),
-    unsavable: trans.__('Could not be saved (%1):', detail),
-    unloadable: trans.__('Could not be loaded (%1):', detail),
+    unsavable: trans.__('Could not be saved:'),
+    unloadable: trans.__('Could not be loaded:'),
     skipped: trans.__('Skipped:'),
     'no-room': trans.__('Left out for lack of disk space:')
   };
@@ -53,6 +54,21 @@ export function LostList({ lost }: { lost: readonly LostVariable[] }): React.JSX
       ))}
     </>
   );
+}
+
+/** The kernel's own words on each variable that could not be saved or loaded. */
+export function LossDetails({ lost }: { lost: readonly LostVariable[] }): React.JSX.Element | null {
+  const trans = useTrans();
+  const explained = lost.filter(({ detail }) => detail);
+  return explained.length ? (
+    <Fold title={trans.__('Why they could not be kept')}>
+      {explained.map(({ name, detail }) => (
+        <p key={name}>
+          <code>{name}</code>: <span lang="en">{detail}</span>
+        </p>
+      ))}
+    </Fold>
+  ) : null;
 }
 
 /** What came back otherwise than it was, and what besides variables did not. */

@@ -44,7 +44,7 @@ export function RebuildOffer({ rebuild, hasWeights, main }: Props): React.JSX.El
         </span>
       </div>
       <Fold
-        title={trans._n('The %1 cell that it runs', 'The %1 cells that it runs', cells.length)}
+        title={trans.__('The cells that it runs (%1)', cells.length)}
         open={rebuild.cells.some(({ hazards }) => hazards.length)}
       >
         <ol className="jp-CudaTriage-plan">

@@ -12,6 +12,7 @@ import { attempt, blocks, multiGpuWarning, onOneGpu } from '../../steps/restarti
 import { casualties, withVariables } from '../../steps/restartQuestion.js';
 import type { ReplayStep } from '../../steps/step.js';
 import { KeepCheckbox, useKeeps } from '../carry/keepVariables.js';
+import { Names } from '../carry/lostList.js';
 import { Button, LinkButton } from '../common/button.js';
 import { formatDuration } from '../common/duration.js';
 import { useDocument, useHost } from '../common/scope.js';
@@ -36,7 +37,7 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
   const { trans } = host;
   const { label, detail, modes } = step;
   const planning = usePlan(kernel, incident, modes);
-  const { plan, setPlan, orders, waiting } = planning;
+  const { plan, setPlan, orders, waiting, remade, givenBack } = planning;
   const wantsToKeep = useKeeps();
   const [gpu, setGpu] = useState('');
   const [costs, setCosts] = useState<string[]>([]);
@@ -61,6 +62,8 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
       restart: true,
       cells: chosen,
       needs: plan.needs,
+      remade,
+      givenBack,
       leftOut: leftOutOf(plan),
       // A kernel that is busy with a cell would not answer.
       estimate: keeping.estimate || !runsACell ? keeping.pending : undefined,
@@ -138,6 +141,12 @@ function Plan({ kernel, incident, step }: Props): React.JSX.Element {
           {trans.__('Cancel')}
         </LinkButton>
       </div>
+      {remade.length > 0 && !waiting && (
+        <p className="jp-CudaTriage-caption">
+          {trans.__('It makes these again, in place of their present values:')}{' '}
+          <Names names={remade} />.
+        </p>
+      )}
       <KeptFilesView {...{ keeping, unprotected, setUnprotected }} />
       <label className="jp-CudaTriage-field">
         {trans.__('Order')}

@@ -46,7 +46,7 @@ export function PlannedCellView({ cell, missing, choose, change }: Props): React
   const here = located?.document === document;
   const name = here
     ? trans.__('Cell %1', located.index + 1)
-    : cell.session === document.sessionId && cell.cellId
+    : cell.session === document.sessionId && cell.cellId && document.notebook
       ? trans.__('Deleted cell')
       : trans.__('Other code');
   const unchanged = here && located.cell.model.sharedModel.getSource() === cell.source;
@@ -75,11 +75,14 @@ export function PlannedCellView({ cell, missing, choose, change }: Props): React
       </label>
       <code title={shown.slice(0, 2000)}>{headlineOf(shown)}</code>
       {cell.part && (
-        <div className="jp-CudaTriage-caption">
-          {cell.part === 'set-up'
-            ? trans.__('Only its set-up calls run.')
-            : trans.__('It runs up to line %1.', shown.trimEnd().split('\n').length)}
-        </div>
+        <details>
+          <summary>
+            {cell.part === 'set-up'
+              ? trans.__('Only its set-up lines run.')
+              : trans.__('Only the lines that are needed run.')}
+          </summary>
+          <pre className="jp-CudaTriage-quote">{shown.replace(/^#?\s*\n/gm, '')}</pre>
+        </details>
       )}
       {!unchanged && (
         <details>

@@ -3,6 +3,7 @@ import { useMemo, useState } from 'react';
 import { lastCount } from '../../model/history.js';
 import { isArmed } from '../../model/inForce.js';
 import type { Incident } from '../../model/investigation.js';
+import { isFromCpuRun, lineageOf, pathTo } from '../../model/lineage.js';
 import type { Mode } from '../../model/modes.js';
 import {
   makePlan,
@@ -12,6 +13,7 @@ import {
   type Plan,
   type PlannedCell
 } from '../../model/plan/plan.js';
+import { remadeBy, setSince } from '../../model/plan/remade.js';
 import { canStartFromKept, shortPlan } from '../../model/plan/shortPlan.js';
 import { fellShort } from '../../model/pastReplays.js';
 import { attemptsOn } from '../../model/tried.js';
@@ -36,6 +38,9 @@ export interface Planning {
   waiting: boolean;
   /** How long the steps took that the short plan leaves out. */
   timeSaved: number;
+  /** The kept variables that the plan makes again, and those that it gives back after using older values. */
+  remade: string[];
+  givenBack: string[];
   /** A short replay has given no verdict, so another would not either. */
   afterShort: boolean;
 }
@@ -51,7 +56,10 @@ export function usePlan(
   const survey = useSurvey(keeps, carriesGpu(kernel, modes), true);
   // What the CPU run has made is not what a GPU would have had.
   const mayBeShort =
-    keeps && !isArmed(kernel, 'cpu_run') && canStartFromKept(investigation, incident);
+    keeps &&
+    !isArmed(kernel, 'cpu_run') &&
+    !isFromCpuRun(investigation) &&
+    canStartFromKept(investigation, incident);
   const count = lastCount(investigation);
   const short = useMemo(
     () => (mayBeShort && survey ? shortPlan(kernel.investigation, incident, survey) : null),
@@ -71,8 +79,15 @@ export function usePlan(
   const plan = holds ? chosen.plan : short && !afterShort ? short : full;
   const timeOf = ({ cells }: Plan) => totalDuration(cells.filter(({ run }) => run !== false));
   const setPlan = (next: Plan) => setChosen({ plan: next, beside: short });
+  const lineage = lineageOf(investigation, investigation.process);
+  // After a replay that ended clean, its last step stands in the failure's place.
+  const failing = pathTo(investigation, incident).length - 1;
+  const isOnPath = lineage[failing]?.source === incident.execution.source;
+  const givenBack = keeps && isOnPath ? setSince(lineage, failing) : [];
+  const steps = plan.cells.filter(({ run }) => run !== false);
   return {
-    ...{ plan, setPlan, keeps, survey, afterShort },
+    ...{ plan, setPlan, keeps, survey, afterShort, givenBack },
+    remade: keeps && survey ? remadeBy(steps, survey, givenBack) : [],
     orders: short ? ['needed', ...fullOrders] : fullOrders,
     whole: (plan.order === 'needed' ? full : plan).cells,
     setOrder: order => setPlan(planIn(order)),

@@ -26,6 +26,7 @@ export function CarryProgressView({ kernel }: { kernel: KernelService }): React.
         {total ? trans.__('%1 of %2', formatBytes(done), formatBytes(total)) : null}
         {saving && !carrying && trans.__('Waiting for the kernel.')}
       </p>
+      {!saving && <p>{trans.__('A cell that you run meanwhile may not find them.')}</p>}
       {saving && (
         <>
           <div className="jp-CudaTriage-step">
