@@ -129,8 +129,18 @@ test(
           counts.naiveWrong += 5 * Number(naive !== full);
         }
 
-        const rebuild = rebuildNeeds(cells, lost, after);
-        if (rebuild.makes.length) {
+        // The second plan takes repeated cells, and those after the failure, for fixes.
+        const withFixes = cells.map((cell, at) => ({
+          ...cell,
+          id: cell.source,
+          era: Number(at > failing)
+        }));
+        const [asRun, fixed] = [cells, withFixes].map(each => rebuildNeeds(each, lost, after));
+        const isSame = JSON.stringify(asRun) === JSON.stringify(fixed);
+        for (const rebuild of isSame ? [asRun!] : [asRun!, fixed!]) {
+          if (!rebuild.makes.length) {
+            continue;
+          }
           const made = await ask<Rebuilt>('rebuild', sources, stepsOf(rebuild));
           const missing = rebuild.makes.filter(name => !made.names.includes(name));
           // A cell that failed before may fail again, and then nothing after it can be relied on.
@@ -149,6 +159,7 @@ test(
           // With nothing trained, drawn or cut short, what is made again is what was lost.
           const onlyPrints = sources[failing]!.split('\n').length === 3;
           const isPlain =
+            rebuild === asRun &&
             onlyPrints &&
             !/random|rand|rng|sample|opt\b/.test(sources.slice(2).join()) &&
             errors.every((error, at) => error === (at === failing ? 'RuntimeError' : null));
@@ -159,7 +170,7 @@ test(
             fault(`the rebuild made another ${different.join()}`, rebuild);
           }
           counts.compared += Number(isPlain);
-          counts.rebuilds++;
+          counts.rebuilds += Number(rebuild === asRun);
         }
       }
     });

@@ -71,9 +71,15 @@ test.each([
   'a thousand cells, %s, are planned quickly',
   (_, sources) => {
     const [cells, survey] = [pastCells(sources), surveyOf(sources, 'model opt')];
+    const withFixes = cells.map((cell, at) => ({
+      ...cell,
+      id: cell.source,
+      era: Number(at > 900)
+    }));
     const plans = [
       () => replayNeeds(cells, cells.length - 1, survey),
       () => rebuildNeeds(cells, ['model', 'opt'], survey),
+      () => rebuildNeeds(withFixes, ['model', 'opt'], survey),
       () => setUpCalls(sources)
     ];
     setUpCalls(sources);

@@ -17,11 +17,13 @@ export class Past {
   readonly unreadable: Unit[];
   readonly starImports: Unit[];
   private readonly ledger: Ledger;
+  private readonly firstRuns: ReadonlyMap<string | undefined, number>;
 
   constructor(
     readonly cells: readonly PastCell[],
     survey: VariablesSurvey
   ) {
+    this.firstRuns = new Map(cells.map(({ id }, cell) => [id, cell] as const).reverse());
     const sources = cells.map(({ source }) => source);
     this.ledger = new Ledger(new SurveyHints(sources, survey));
     this.facts = this.ledger.hints.facts;
@@ -47,6 +49,16 @@ export class Past {
   hasSyntaxError(cell: number): boolean {
     const { finished, source } = this.cells[cell]!;
     return !finished && statementsOf(source).some(({ certainty }) => certainty === 'guessed');
+  }
+
+  /** Whether the same cell of the notebook had run before. */
+  isRepeat(cell: number): boolean {
+    const { id } = this.cells[cell]!;
+    return id !== undefined && this.firstRuns.get(id) !== cell;
+  }
+
+  isDeletion({ branches }: Unit): boolean {
+    return branches[0]!.form.type === 'delete';
   }
 
   /** A read of the name after the last cell. */

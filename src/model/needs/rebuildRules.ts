@@ -1,5 +1,7 @@
 // Which units may run to make a lost variable again, and what each of them needs.
-import type { VariableFacts } from '../../protocol/carry.js';
+import { isPlainSetUp, isTraining, startOf } from './cellStarts.js';
+import { isFixed } from './fixes.js';
+import { keptModelsOf, unitsBehindKeptData } from './keptValues.js';
 import { GENERATORS } from './libraryState.js';
 import type { Past } from './past.js';
 import type { Policy } from './selection.js';
@@ -10,75 +12,34 @@ import { holdsWeights, weightHolders } from './weights.js';
 
 /** The restore has brought these back, or they are the user's to repeat. */
 const NOT_REPEATED = /^(?:folder|environment|login|tracked-run)$/;
-
-const isTraining = ({ trains, evaluates, loops }: Unit) => trains || (evaluates && loops);
-const isLoop = ({ branches }: Unit) => /^(?:for|while)\b/.test(branches[0]!.statement.text);
-
-/** The units of a cell that come before any training, and before what may have failed. */
-function startOf(past: Past, cell: number, lost: readonly string[]): Unit[] {
-  const { finished, repeatable } = past.cells[cell]!;
-  const units = past.unitsByCell[cell]!;
-  const cut = units.findIndex(unit => isTraining(unit) || (!finished && isLoop(unit)));
-  if (past.hasSyntaxError(cell)) {
-    return [];
-  }
-  if (cut >= 0) {
-    return units.slice(0, cut);
-  }
-  if (finished) {
-    return repeatable ? units : [];
-  }
-  return units.slice(0, units.findLastIndex(({ binds }) => lost.some(name => binds.has(name))) + 1);
-}
-
-function unitsBehindKeptData(past: Past): Set<Unit> {
-  const behind = new Set<Unit>();
-  const follow = (read: Read, at: number) => {
-    if (!GENERATORS.includes(read.name) && !read.reach.some(({ role }) => role)) {
-      past.makersOf(read, at).forEach(unit => unit.trains || unit.evaluates || behind.add(unit));
-    }
-  };
-  if (past.units.some(({ draws, drawsUnseeded }) => draws || drawsUnseeded)) {
-    const data = [...past.facts.values()].filter(({ kind }) => kind === 'data');
-    data.forEach(({ name }) => follow(past.finalRead(name), past.units.length));
-    behind.forEach(({ reads, at }) => reads.forEach(read => follow(read, at)));
-  }
-  return behind;
-}
+const isNotRepeated = ({ setUp }: Unit) => setUp.some(({ kind }) => NOT_REPEATED.test(kind));
 
 export class RebuildRules implements Policy {
   /** The units of each cell that come before any training. */
   readonly starts: Unit[][];
   private readonly possible = new Set<Unit>();
+  private readonly supplied = new Set<Read>();
   /** The models that are there already. Nothing may change them, or take their place. */
   private readonly keptModels: Set<Thing>;
   /** Numbers that these drew again would not go with the kept data. */
   private readonly behindKept: Set<Unit>;
   private readonly classesInUse: Set<Thing>;
+  private readonly isFromTraining: (read: Read, at: number) => boolean;
 
   constructor(
     private readonly past: Past,
     lost: readonly string[]
   ) {
-    const reachOfKept = (facts: VariableFacts[]) =>
-      facts.flatMap(({ name }) => past.finalRead(name).reach);
-    const kept = [...past.facts.values()];
-    this.classesInUse = new Set(reachOfKept(kept).flatMap(({ classes }) => classes));
-    // The text cannot tell a model from a part of it, such as its `config`, which may be kept alone.
-    const gone = new Set(
-      lost
-        .map(name => past.finalRead(name).things)
-        .filter(({ length }) => length === 1)
-        .flat()
-    );
-    const models = reachOfKept(kept.filter(({ hasWeights }) => hasWeights)).filter(
-      thing => thing.role && !gone.has(thing)
-    );
-    this.keptModels = new Set(models.flatMap(thing => [thing, thing.inner]));
+    const ofKept = [...past.facts.keys()].flatMap(name => past.finalRead(name).reach);
+    this.classesInUse = new Set(ofKept.flatMap(({ classes }) => classes));
+    this.keptModels = keptModelsOf(past, lost);
+    this.isFromTraining = past.derivedFrom(new Set(past.units.filter(({ trains }) => trains)));
     this.behindKept = unitsBehindKeptData(past);
     this.starts = past.cells.map((_, cell) => startOf(past, cell, lost));
     for (const unit of this.starts.flat()) {
-      if (this.isAllowed(unit) && unit.reads.every(read => this.canSupply(read, unit.at))) {
+      const supplied = unit.reads.filter(read => this.canSupply(read, unit.at));
+      supplied.forEach(read => this.supplied.add(read));
+      if (this.isAllowed(unit) && supplied.length === unit.reads.length) {
         this.possible.add(unit);
       }
     }
@@ -110,7 +71,12 @@ export class RebuildRules implements Policy {
     const isKeptModel =
       read.things.some(thing => this.keptModels.has(thing)) &&
       this.past.finalRead(read.name).things.some(thing => read.things.includes(thing));
-    return isKeptModel || this.past.isCurrent(read, at, writer => !isTraining(writer));
+    const reader = this.past.units[at];
+    return (
+      isKeptModel ||
+      this.past.isCurrent(read, at, writer => !isTraining(writer)) ||
+      (reader !== undefined && isFixed(read, reader, this.past))
+    );
   }
 
   makersOf(read: Read, { at }: Pick<Unit, 'at'>): Unit[] {
@@ -145,7 +111,11 @@ export class RebuildRules implements Policy {
     return binders.slice(Math.max(last, 0)).flatMap(unit => {
       // As in `model = train(model)`.
       const own = unit.reads.find(({ name }) => name === read.name);
-      const handsOn = own && !this.canRun(unit) && holdsWeights(own.things);
+      const handsOn =
+        own &&
+        !this.canRun(unit) &&
+        (past.cells[unit.cell]!.outdated ||
+          (holdsWeights(own.things) && this.isNoSetUp(unit, own)));
       return handsOn ? this.bindersOf(own, unit.at) : unit;
     });
   }
@@ -163,13 +133,43 @@ export class RebuildRules implements Policy {
         // `model.train()` before a loop is no set-up.
         return void (isWhole && optional.add(writer));
       }
-      const mayNotHaveRun = !this.past.cells[writer.cell]!.finished;
-      (isTraining(writer) || mayNotHaveRun || ofModels.has(thing.whole ?? thing)
-        ? optional
-        : required
-      ).add(writer);
+      const { finished, outdated } = this.past.cells[writer.cell]!;
+      const mayBeLeftOut = ofModels.has(thing.whole ?? thing)
+        ? this.keptModels.has(thing) || this.isNoSetUp(writer, read)
+        : isTraining(writer) || !finished;
+      (outdated || mayBeLeftOut ? optional : required).add(writer);
     });
     return { binders, required: [...required], optional: [...optional] };
+  }
+
+  /** Whether the untrained model that `read` saw is complete without a unit that changes it. */
+  private isNoSetUp(unit: Unit, read: Read): boolean {
+    const { past } = this;
+    // As in `trainer.model.half()`, which a kept model has had already.
+    const isDone = () =>
+      this.changesKeptModel(unit) &&
+      read.reach.every(thing => thing.role !== 'module' || this.keptModels.has(thing));
+    if (isTraining(unit) || unit.evaluates || isNotRepeated(unit) || isDone()) {
+      return true;
+    }
+    const { finished, repeatable } = past.cells[unit.cell]!;
+    const start = this.starts[unit.cell]!;
+    if (!start.includes(unit)) {
+      // It follows the training of this model, or its cell may have failed before it.
+      const before = past.unitsByCell[unit.cell]!.filter(({ at }) => at < unit.at);
+      const trainsIt = ({ trains, writes }: Unit) =>
+        trains && read.reach.some(thing => writes.has(thing));
+      return before.some(trainsIt) || (!finished && (repeatable || !isPlainSetUp(unit)));
+    }
+    // As in `model.load_state_dict(best)`.
+    const needsResult = () =>
+      unit.reads.some(
+        each =>
+          !each.things.some(thing => thing.role && read.reach.includes(thing)) &&
+          this.isFromTraining(each, unit.at) &&
+          !this.supplied.has(each)
+      );
+    return (!finished && repeatable) || needsResult();
   }
 
   /** Where training gave the name another object, what the name held before that. */
@@ -183,8 +183,12 @@ export class RebuildRules implements Policy {
       !unit.evaluates &&
       !unit.readsAll &&
       !((unit.draws || unit.drawsUnseeded) && this.behindKept.has(unit)) &&
-      !unit.setUp.some(({ kind }) => NOT_REPEATED.test(kind)) &&
-      ![...unit.writes].some(thing => this.keptModels.has(thing))
+      !isNotRepeated(unit) &&
+      !this.changesKeptModel(unit)
     );
+  }
+
+  private changesKeptModel({ writes }: Unit): boolean {
+    return [...writes].some(thing => this.keptModels.has(thing));
   }
 }

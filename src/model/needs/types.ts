@@ -5,6 +5,12 @@ export interface PastCell {
   finished: boolean;
   /** False where it must not run again. What it did to the variables still counts. */
   repeatable: boolean;
+  /** The same for all runs of one cell of a notebook. */
+  id?: string;
+  /** It rises with each failure and each restart. */
+  era?: number;
+  /** The cell has run with another source since, so a rebuild must not run this one. */
+  outdated?: boolean;
 }
 
 /** A past cell that has to run again. */
@@ -22,7 +28,7 @@ export interface NeededCell {
 }
 
 export interface Needs {
-  /** In the order they ran. */
+  /** In the order to run in. */
   cells: NeededCell[];
   /** The kept variables that those cells read. */
   kept: string[];

@@ -4,6 +4,7 @@ import { ranIn, sameCell } from '../history.js';
 import type { Cell, Execution, Investigation } from '../investigation.js';
 import { isWhole, lineageOf } from '../lineage.js';
 import { rebuildNeeds } from '../needs/rebuildNeeds.js';
+import type { PastCell } from '../needs/types.js';
 import { statementsOf } from '../statements.js';
 import type { PlannedCell } from './plan.js';
 import { hazardsOf, readNotebook } from './readNotebook.js';
@@ -54,6 +55,25 @@ export function editedSince(
     });
 }
 
+/** Adds what tells a fix from the reuse of a name: which cell each run is of, and when it ran. */
+function pastOf(runs: readonly Execution[], { incident }: Investigation): PastCell[] {
+  const idOf = ({ session, cellId }: Execution) =>
+    cellId === null ? undefined : `${session} ${cellId}`;
+  const latest = new Map(runs.map(run => [idOf(run), run.source.trim()]));
+  let [era, process] = [0, runs[0]?.process];
+  return runs.map(run => {
+    // A replay's failing step is from a later process, but stands in the place of the first run.
+    if (run.process !== process && run.outcome === 'ok') {
+      [era, process] = [era + 1, run.process];
+    }
+    const id = idOf(run);
+    const outdated = id !== undefined && latest.get(id) !== run.source.trim();
+    const cell = { ...asPastCell(run), id, era, outdated };
+    era += Number(Boolean(run.spent) || run.id === incident?.execution.id);
+    return cell;
+  });
+}
+
 /** It runs the cells as they are now, since the user may have mended them before the restart. */
 export function rebuildPlan(
   investigation: Investigation,
@@ -66,7 +86,7 @@ export function rebuildPlan(
   }
   const lineage = lineageOf(investigation, investigation.process);
   const runs = lineage.map(run => ({ ...run, ...editOf(run, lineage, open) }));
-  const { cells, makes } = rebuildNeeds(runs.map(asPastCell), lost, survey);
+  const { cells, makes } = rebuildNeeds(pastOf(runs, investigation), lost, survey);
   const actions = readNotebook(runs.map(({ source }) => source));
   const all = runs.map(({ session, cellId, source, duration }, index): PlannedCell => {
     const hazards = hazardsOf(actions[index]!);
