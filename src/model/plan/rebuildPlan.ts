@@ -5,9 +5,9 @@ import type { Cell, Execution, Investigation } from '../investigation.js';
 import { isWhole, lineageOf } from '../lineage.js';
 import { rebuildNeeds } from '../needs/rebuildNeeds.js';
 import type { PastCell } from '../needs/types.js';
-import { statementsOf } from '../statements.js';
 import type { PlannedCell } from './plan.js';
 import { hazardsOf, readNotebook } from './readNotebook.js';
+import { boundIn } from './remade.js';
 import { replayCode } from './replayCode.js';
 import { needsChoice } from './hazardKinds.js';
 import { asPastCell, plannedCells } from './shortPlan.js';
@@ -17,9 +17,6 @@ export interface Rebuild {
   /** The lost names that they make. */
   makes: string[];
 }
-
-const boundIn = (source: string) =>
-  statementsOf(source).flatMap(({ binds, deferred }) => (deferred ? [] : binds));
 
 /** Those that the running process lacks. `survey` is from some time after the restore. */
 export function stillLost({ lost }: Restored, { variables }: VariablesSurvey): LostVariable[] {

@@ -54,6 +54,9 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
   const repeated = useMemo(() => setUpCalls(JSON.parse(since) as string[]), [since]);
   const setUp = before.filter(name => !repeated.includes(name));
   const rebuilt = restored.lost.filter(variable => variable.hasWeights && !lost.includes(variable));
+  const unmade = lost
+    .filter(({ name, hasWeights }) => hasWeights && rebuild && !rebuild.makes.includes(name))
+    .map(({ name }) => name);
   const edited = editedSince(investigation, restored, open);
   const { replay } = investigation.attempts.findLast(({ process }) => process === carry.into) ?? {};
   const remade = (replay?.verdict !== 'stopped' || replay.cutBy ? replay?.remade : []) ?? [];
@@ -102,6 +105,12 @@ export function CarriedView({ kernel, carry, restored, leads, onOffer }: Props):
           )}
           main={leads}
         />
+      )}
+      {unmade.length > 0 && (
+        <p className="jp-CudaTriage-caption">
+          {trans.__('No safe way was found to rebuild these, so run their cells yourself:')}{' '}
+          <Names names={unmade} />.
+        </p>
       )}
       <LossDetails lost={lost} />
       {status.rebuiltFiles && <FilesView report={status.rebuiltFiles} />}

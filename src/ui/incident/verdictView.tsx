@@ -98,7 +98,7 @@ export function VerdictFacts({
       )}
       {halfRun && (
         <Fact tone="unsure">
-          {restoredNow(kernel!.investigation)
+          {restoredNow(kernel.investigation)
             ? trans.__(
                 'The kernel is half run, but the variables that were kept are as they were before the replay.'
               )
