@@ -303,3 +303,12 @@ def test_a_short_replay_that_is_stopped_leaves_the_kept_values(kernel):
     assert kernel.evaluate("rows") == [1]
     call_agent(kernel, "replay.end", replay_id=replay.id)
     assert kernel.evaluate("rows") == [1, 2]
+
+
+def test_values_are_given_back_but_for_those_that_show_the_failure(kernel):
+    kernel.run("best = batch = 'kept'")
+    steps = ["best = 'again'", "batch = 'bad'; 1 / 0", "pass"]
+    replay = Replay(kernel, *steps, short=True, givenBack=["best", "batch"])
+    replay.step(0)
+    replay.step(1)
+    assert kernel.evaluate("best, batch") == ("kept", "bad")

@@ -16,7 +16,7 @@ def begin(replay: dict[str, Any], keeping: dict[str, Any] | None) -> str | None:
         in_force.replay.close()
         in_force.replay = None
     steps, keeper = replay["steps"], None
-    kept = KeptValues(steps, replay.get("short", False))
+    kept = KeptValues(steps, replay.get("short", False), replay.get("givenBack", []))
     try:
         if keeping:
             sources = [step["code"] for step in steps]

@@ -16,12 +16,15 @@ def _holds_gpu_memory(value: Any, walk: TensorWalk) -> bool:
 
 
 class KeptValues:
-    def __init__(self, steps: list[dict[str, Any]], is_short: bool) -> None:
+    def __init__(self, steps: list[dict[str, Any]], is_short: bool, given_back: list[str]) -> None:
         values = carry_names.variables()
         self._due = [
             {name: values[name] for name in step.get("rebinds", ()) if name in values}
             for step in steps
         ]
+        self._given_back = {name: values[name] for name in given_back if name in values}
+        # What those names held when the latest step began.
+        self._at_step: dict[str, Any] = {}
         self._before: dict[str, Any] = {}
         self._folder = carry_environment.folder() if is_short else None
         if is_short:
@@ -31,18 +34,25 @@ class KeptValues:
             # The steps repeat every change of folder.
             _go_to(hooks.ipython().starting_dir)
 
+    def step_began(self) -> None:
+        self._at_step = {name: carry_names.namespace().get(name) for name in self._given_back}
+
     def step_ended(self, index: int) -> None:
         carry_names.namespace().update(self._due[index])
         self._due[index] = {}
 
     def end(self, was_stopped: bool) -> None:
         """After a failure, the values that led to it stay. After a stop they are half made."""
+        now = carry_names.namespace()
+        for name, value in self._at_step.items():
+            if now.get(name) is value:
+                now[name] = self._given_back[name]
         for index in range(len(self._due)):
             self.step_ended(index)
         if was_stopped:
-            carry_names.namespace().update(self._before)
+            now.update(self._before)
         _go_to(self._folder)
-        self._before, self._folder = {}, None
+        self._before, self._given_back, self._at_step, self._folder = {}, {}, {}, None
 
 
 def _go_to(folder: str | None) -> None:

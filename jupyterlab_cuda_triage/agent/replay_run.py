@@ -148,6 +148,7 @@ class Run:
             caught = self.course["steps"][-1].get("caught") if index else None
             self._running = RunningStep(self._steps[index], caught)
             self.course["steps"].append(self._running.facts)
+            self._kept.step_began()
             self._save()
             if self._keeper:
                 self._keeper.step_began()

@@ -16,6 +16,8 @@ export interface ReplayOrder {
   steps: { code: string; error: string | null; unsure?: boolean; rebinds?: string[] }[];
   /** It runs on kept variables, which a stop leaves as they were. It begins in the kernel's first folder. */
   short?: boolean;
+  /** Names that get their values back at the end, unless the last step to run has bound them. */
+  givenBack?: string[];
   /** The failure was a thread's, so the last step waits for the user's threads. */
   awaitThreads: boolean;
   /** Text that the kernel keeps for a later page, and never reads. With none, no page takes it over. */

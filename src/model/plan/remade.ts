@@ -41,3 +41,32 @@ export function remadeBy(
     .map(({ name }) => name)
     .filter(name => !givenBack.includes(name));
 }
+
+/**
+ * The kept values that have no part in the failure, such as an earlier cell's best weights. They
+ * are given back as files are. One that shares an object with the rest must stay with it.
+ */
+export function uninvolved(
+  sources: readonly string[],
+  failing: string,
+  { variables }: VariablesSurvey
+): string[] {
+  const inFunctions = sources.flatMap(statementsOf).filter(({ deferred }) => deferred);
+  const involved = new Set([
+    ...[...statementsOf(failing), ...inFunctions].flatMap(({ reads, binds }) => [
+      ...reads,
+      ...binds
+    ]),
+    ...variables.filter(({ savable }) => !savable).map(({ name }) => name)
+  ]);
+  const data = variables.filter(({ kind }) => kind !== 'imported' && kind !== 'defined');
+  for (let size = -1; size !== involved.size;) {
+    size = involved.size;
+    for (const { name, holds } of data) {
+      if ([name, ...holds].some(each => involved.has(each))) {
+        [name, ...holds].forEach(each => involved.add(each));
+      }
+    }
+  }
+  return data.map(({ name }) => name).filter(name => !involved.has(name));
+}

@@ -9,7 +9,6 @@ import { statementsOf } from '../statements.js';
 import { needsChoice } from './hazardKinds.js';
 import { makePlan, type Plan, type PlannedCell } from './plan.js';
 import { hazardsOf, readNotebook } from './readNotebook.js';
-import { setSince } from './remade.js';
 
 export function asPastCell({ source, outcome, unsure, spent }: Execution): PastCell {
   return { source, finished: outcome === 'ok' && !unsure, repeatable: !spent };
@@ -76,8 +75,6 @@ export function shortPlan(
     repeatable: index === failing || (index < failing && !run.spent)
   }));
   const { cells, kept } = replayNeeds(past, failing, withoutMoved(investigation, survey));
-  const last = cells.at(-1)!;
-  last.rebinds = [...last.rebinds, ...setSince(lineage, failing)];
   const byIndex = new Map(cells.map(cell => [cell.index, cell]));
   const spares = full.some(
     (cell, index) => cell.run !== false && sparesWork(cell, byIndex.get(index))

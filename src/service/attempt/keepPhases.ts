@@ -101,6 +101,7 @@ export const keep: Phase = {
           rebinds
         })),
         short,
+        givenBack: short && givenBack,
         awaitThreads: Boolean(before!.inThread)
       };
       const keeping = request.unprotected ? null : { since, scope };

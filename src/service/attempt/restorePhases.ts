@@ -30,7 +30,7 @@ function outcomeOf(result: RestoreResult, lostBefore: LostVariable[] = []): Carr
 }
 
 /** Which saved values take the place of a full replay's: all, if it was stopped with them half made. */
-function toReplace(investigation: Investigation): boolean | string[] {
+async function toReplace(investigation: Investigation): Promise<boolean | string[]> {
   const { attempts, process, missed } = investigation;
   const attempt = attempts.at(-1);
   if (attempt?.process !== process || !attempt.replay) {
@@ -38,8 +38,17 @@ function toReplace(investigation: Investigation): boolean | string[] {
   }
   const ranNoOther =
     stepsOf(investigation, attempt).length === ranIn(investigation, process).length;
-  const { verdict, cutBy, givenBack = false } = attempt.replay;
-  return ranNoOther && !missed && ((verdict === 'stopped' && !cutBy) || givenBack);
+  const { verdict, cutBy, givenBack } = attempt.replay;
+  if (!ranNoOther || missed) {
+    return false;
+  }
+  if (verdict === 'stopped' && !cutBy) {
+    return true;
+  }
+  // What the last step has bound shows the fault.
+  const { boundIn } = await import('../../model/plan/remade.js');
+  const shown = boundIn(ranIn(investigation, process).at(-1)?.source ?? '');
+  return givenBack?.filter(name => !shown.includes(name)) ?? false;
 }
 
 /** Only the very next process may load the variables. */
@@ -51,7 +60,7 @@ async function settleCarry(kernel: KernelService, signal: AbortSignal): Promise<
   // Restoring repeats the user's imports, which must find the variables set.
   await assignFallback(kernel, signal);
   try {
-    const args = { kernel: kernel.id, replace: toReplace(kernel.investigation) };
+    const args = { kernel: kernel.id, replace: await toReplace(kernel.investigation) };
     const result = await kernel.callAgent('carry.restore', args, signal, showProgress(kernel));
     kernel.dispatch({ type: 'carry-ended', id, outcome: outcomeOf(result, lostBefore) });
   } catch (error) {

@@ -13,7 +13,7 @@ import {
   type Plan,
   type PlannedCell
 } from '../../model/plan/plan.js';
-import { remadeBy, setSince } from '../../model/plan/remade.js';
+import { remadeBy, setSince, uninvolved } from '../../model/plan/remade.js';
 import { canStartFromKept, shortPlan } from '../../model/plan/shortPlan.js';
 import { fellShort } from '../../model/pastReplays.js';
 import { attemptsOn } from '../../model/tried.js';
@@ -23,6 +23,9 @@ import { carriesGpu } from '../../steps/carrying.js';
 import { useKeeps } from '../carry/keepVariables.js';
 import { useSurvey } from '../carry/useSurvey.js';
 import { useDocument } from '../common/scope.js';
+
+/** After a full plan, a saved value is in memory beside the new one until it has replaced it. */
+const MOST_LOADED_AGAIN = 2 ** 30;
 
 export interface Planning {
   plan: Plan;
@@ -38,7 +41,7 @@ export interface Planning {
   waiting: boolean;
   /** How long the steps took that the short plan leaves out. */
   timeSaved: number;
-  /** The kept variables that the plan makes again, and those that it gives back after using older values. */
+  /** The kept variables that the plan makes again, and those that get their values back after it. */
   remade: string[];
   givenBack: string[];
   /** A short replay has given no verdict, so another would not either. */
@@ -83,7 +86,15 @@ export function usePlan(
   // After a replay that ended clean, its last step stands in the failure's place.
   const failing = pathTo(investigation, incident).length - 1;
   const isOnPath = lineage[failing]?.source === incident.execution.source;
-  const givenBack = keeps && isOnPath ? setSince(lineage, failing) : [];
+  const sources = lineage.map(({ source }) => source);
+  // A plan from top to bottom may run edited cells, whose results are wanted.
+  const aside =
+    survey &&
+    (plan.order === 'needed' || (plan.order === 'as-run' && survey.bytes < MOST_LOADED_AGAIN))
+      ? uninvolved(sources, incident.execution.source, survey)
+      : [];
+  const givenBack =
+    keeps && isOnPath ? [...new Set([...setSince(lineage, failing), ...aside])] : [];
   const steps = plan.cells.filter(({ run }) => run !== false);
   return {
     ...{ plan, setPlan, keeps, survey, afterShort, givenBack },
