@@ -7,7 +7,10 @@ import sys
 import time
 from typing import Any
 
-from . import carry_names
+from . import (
+    carry,  # noqa: F401 (compiled now, so that the restart need not wait for it)
+    carry_names,
+)
 from .carry_survey_kinds import forget_classes, kind_of, traits_of
 from .carry_survey_memory import Block, Tally
 from .carry_survey_walk import Walk

@@ -1,6 +1,6 @@
 import { chooseChecks } from '../diagnosis/advice/choose.js';
 import { shortageText } from '../diagnosis/shortageText.js';
-import { composed } from '../diagnosis/phrase.js';
+import { composed } from '../diagnosis/composed.js';
 import type { Diagnosis } from '../diagnosis/rule.js';
 
 /** Control characters from a log must not drive the terminal. */

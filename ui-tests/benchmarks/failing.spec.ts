@@ -78,39 +78,47 @@ test('from the error to the headline', async ({ lab, stock, useServer }) => {
   check(`First headline (${firstUse.toFixed(0)} ms) to a plain restart`, firstUse / restart, 1);
 });
 
+/** The kernel has run one cell, which leaves nothing to keep. */
+async function timeRestart(lab: Lab, keep = true): Promise<number> {
+  await lab.run(0);
+  await lab.expectBlocking('off');
+  await lab.panel.getByRole('checkbox', { name: 'Keep my variables' }).first().setChecked(keep);
+  // From the click until the panel has read the variable back from the new process.
+  const time = await lab.button(RESTART).evaluate(async (button: HTMLElement) => {
+    const panel = button.closest('.jp-CudaTriage')!;
+    const start = performance.now();
+    button.click();
+    await new Promise(resolve =>
+      new MutationObserver((_, observer) => {
+        if (panel.textContent.includes('Blocking mode: on')) {
+          resolve(observer.disconnect());
+        }
+      }).observe(panel, { subtree: true, childList: true, characterData: true })
+    );
+    return performance.now() - start;
+  });
+  await lab.expectBlocking('on');
+  await lab.button('Turn off debug mode').click();
+  await lab.answer('Restart now');
+  await lab.expectBlocking('off');
+  return time;
+}
+
 async function compareRestarts(name: string, lab: Lab, stock: Lab, atMost: number): Promise<void> {
   await lab.open([RAISE_ASSERT]);
   await stock.open([RAISE_ASSERT]);
-  const ours = async () => {
-    await lab.run(0);
-    await lab.expectBlocking('off');
-    // From the click until the panel has read the variable back from the new process.
-    const time = await lab.button(RESTART).evaluate(async (button: HTMLElement) => {
-      const panel = button.closest('.jp-CudaTriage')!;
-      const start = performance.now();
-      button.click();
-      await new Promise(resolve =>
-        new MutationObserver((_, observer) => {
-          if (panel.textContent.includes('Blocking mode: on')) {
-            resolve(observer.disconnect());
-          }
-        }).observe(panel, { subtree: true, childList: true, characterData: true })
-      );
-      return performance.now() - start;
-    });
-    await lab.expectBlocking('on');
-    await lab.button('Turn off debug mode').click();
-    await lab.answer('Restart now');
-    await lab.expectBlocking('off');
-    return time;
-  };
-  await compare(name, atMost, ours, async () => {
-    await stock.run(0);
-    const time = await timePlainRestart(stock);
-    // Both sides restart twice in a round.
-    await timePlainRestart(stock);
-    return time;
-  });
+  await compare(
+    name,
+    atMost,
+    () => timeRestart(lab),
+    async () => {
+      await stock.run(0);
+      const time = await timePlainRestart(stock);
+      // Both sides restart twice in a round.
+      await timePlainRestart(stock);
+      return time;
+    }
+  );
 }
 
 test('the restart', async ({ lab, stock, useServer }) => {
@@ -122,4 +130,15 @@ test('the restart', async ({ lab, stock, useServer }) => {
 test('the restart without the server extension', async ({ lab, stock, useServer }) => {
   await useServer({ args: NO_SERVER_EXTENSION });
   await compareRestarts('The same without the server extension', lab, stock, Infinity);
+});
+
+test('the restart with nothing to keep', async ({ lab, useServer }) => {
+  await useServer({});
+  await lab.open([RAISE_ASSERT]);
+  await compare(
+    'With "Keep my variables" to without it',
+    1.1,
+    () => timeRestart(lab),
+    () => timeRestart(lab, false)
+  );
 });

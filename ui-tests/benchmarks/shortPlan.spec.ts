@@ -24,7 +24,9 @@ test('the real line, by the short plan and by the full one', async ({ lab, useSe
       await lab.button('Find the real line').click();
       await lab.panel.getByRole('checkbox', { name: 'Keep my variables' }).setChecked(keep);
       await lab.button('Restart and replay').click();
-      await lab.panel.getByText('The error moved to its real line.').waitFor({ timeout: 200_000 });
+      await lab.panel
+        .getByText('The error moved to its real line.', { exact: true })
+        .waitFor({ timeout: 200_000 });
       return performance.now() - start;
     });
   };

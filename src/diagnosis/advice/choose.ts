@@ -1,5 +1,6 @@
 import { shortageOf } from '../memoryFigures.js';
-import { composed, type Phrase } from '../phrase.js';
+import { composed } from '../composed.js';
+import type { Phrase } from '../phrase.js';
 import type { Diagnosis } from '../rule.js';
 import type { Check } from '../types.js';
 import type { Candidate } from './candidates.js';

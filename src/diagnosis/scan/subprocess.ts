@@ -1,5 +1,6 @@
 import type { Candidate } from '../advice/candidates.js';
-import { composed, translatable } from '../phrase.js';
+import { composed } from '../composed.js';
+import { translatable } from '../phrase.js';
 import { shell, type Diagnosis } from '../rule.js';
 
 const SHELL_ESCAPE = /^[ \t]*(?:\w+[ \t]*=[ \t]*)?(?:!|%(?:system|sx)\s)[ \t]*(.*)/gm;

@@ -1,6 +1,6 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import { expect, test } from 'vitest';
-import { composed } from '../../diagnosis/phrase.js';
+import { composed } from '../../diagnosis/composed.js';
 import { diagnoseText } from '../../diagnosis/plainText.js';
 import type { Versions } from '../../protocol/setupFacts.js';
 import { liveChecks } from '../liveChecks.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { composed } from '../../diagnosis/phrase.js';
+import { composed } from '../../diagnosis/composed.js';
 import type { GuardResult, Snapshot } from '../../protocol/snapshot.js';
 import type { KernelEvent } from '../events.js';
 import { guardPhrases, guardResultOf } from '../guardText.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { composed } from '../../diagnosis/phrase.js';
+import { composed } from '../../diagnosis/composed.js';
 import type { Holders } from '../../protocol/gpuMemory.js';
 import { nextStepAfter } from '../stillHeld.js';
 

@@ -2,7 +2,7 @@ import React from 'react';
 import { chooseChecks, type ChosenCheck } from '../../diagnosis/advice/choose.js';
 import type { Diagnosis } from '../../diagnosis/rule.js';
 import type { Evidence } from '../../diagnosis/types.js';
-import { explanationOf, translatedPhrase } from '../../model/translated.js';
+import { explanationOf, translatedPhrase } from '../../model/translatedPhrases.js';
 import { Fact } from './fact.js';
 import { Fold } from './fold.js';
 import { MarkedText, Prose } from './prose.js';

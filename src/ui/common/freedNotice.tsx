@@ -2,7 +2,7 @@ import React from 'react';
 import { formatBytes } from '../../diagnosis/bytes.js';
 import type { Status } from '../../model/state.js';
 import { nextStepAfter } from '../../model/stillHeld.js';
-import { translatedPhrase } from '../../model/translated.js';
+import { translatedPhrase } from '../../model/translatedPhrases.js';
 import type { Freed } from '../../protocol/gpuMemory.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { askHolders } from '../../service/questions.js';

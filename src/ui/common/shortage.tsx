@@ -1,7 +1,7 @@
 import React from 'react';
 import type { MemoryFigures } from '../../diagnosis/memoryFigures.js';
 import { shortageText } from '../../diagnosis/shortageText.js';
-import { translatedPhrase } from '../../model/translated.js';
+import { translatedPhrase } from '../../model/translatedPhrases.js';
 import { useTrans } from './scope.js';
 
 export function Shortage({ figures }: { figures: MemoryFigures | null }): React.JSX.Element | null {

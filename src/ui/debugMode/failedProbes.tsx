@@ -1,6 +1,6 @@
 import React from 'react';
 import type { ProbeName, Status } from '../../model/state.js';
-import { translatedPhrase } from '../../model/translated.js';
+import { translatedPhrase } from '../../model/translatedPhrases.js';
 import { useTrans } from '../common/scope.js';
 
 /** What the panel could not find out, and why. */

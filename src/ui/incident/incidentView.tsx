@@ -5,7 +5,7 @@ import { outcomeOf } from '../../model/cause/outcome.js';
 import { guardPhrases, guardResultOf } from '../../model/guardText.js';
 import { liveIncident, type Incident } from '../../model/investigation.js';
 import { liveChecks } from '../../model/liveChecks.js';
-import { explanationOf } from '../../model/translated.js';
+import { explanationOf } from '../../model/translatedPhrases.js';
 import { attemptsOn } from '../../model/tried.js';
 import { isShownByCpu } from '../../model/verdict.js';
 import { findCause } from '../../steps/findCause.js';

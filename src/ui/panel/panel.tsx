@@ -1,5 +1,5 @@
 import React from 'react';
-import { translatedPhrase } from '../../model/translated.js';
+import { translatedPhrase } from '../../model/translatedPhrases.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { report } from '../../steps/conclusions.js';
 import type { Host, PanelView } from '../../steps/host.js';

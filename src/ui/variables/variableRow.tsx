@@ -1,5 +1,5 @@
 import React, { useId } from 'react';
-import { translatedPhrase } from '../../model/translated.js';
+import { translatedPhrase } from '../../model/translatedPhrases.js';
 import { objectionTo } from '../../model/variableValues.js';
 import { LinkButton } from '../common/button.js';
 import { MarkedText } from '../common/prose.js';
