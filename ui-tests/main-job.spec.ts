@@ -5,7 +5,7 @@ import { LABEL_HEADLINE } from './support/cells.js';
 import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART } from './support/lab.js';
 
-test('the example: panel, one click, run again, true line', async ({ lab }) => {
+test('the example: panel, one click, rebuild, run again, true line', async ({ lab }) => {
   const original = fs.readFileSync(path.join(root, 'examples/wrong-line.ipynb'), 'utf8');
   const file = lab.server.write('contents/wrong-line.ipynb', original);
   await lab.visit('wrong-line.ipynb');
@@ -23,7 +23,9 @@ test('the example: panel, one click, run again, true line', async ({ lab }) => {
   await expect(lab.badge).toHaveText('on');
   expect(await lab.launchValue()).toBe("'1'");
 
-  await lab.runAll();
+  await lab.button('Rebuild what was lost').click();
+  await lab.expectText('Rebuilt with no training: model');
+  await lab.run(4);
   await expect(lab.panel).toContainText('Blocking mode was on, so this line can be trusted.');
   await lab.button('cell 5, line 4').first().click();
   await expect

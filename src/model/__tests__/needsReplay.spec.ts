@@ -187,6 +187,7 @@ test.each([
   'os.environ["A"] = "1"',
   'run = wandb.init(project="p")',
   'seed_everything(1)',
+  'if not torch.cuda.is_available():\n    print(helpers.describe())\n    helpers.install()',
   'if torch.cuda.is_available():\n    torch.cuda.manual_seed_all(0)\n    print(torch.cuda.get_device_name())\nelse:\n    pass'
 ])('%j is set-up, and runs at its own line', code => {
   const seeds = 'def seed_everything(n):\n    random.seed(n)\n    torch.manual_seed(n)';

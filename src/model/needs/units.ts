@@ -50,8 +50,20 @@ export class Unit {
   get isSetUp(): boolean {
     const changesData = () =>
       this.reads.some(({ reach }) => reach.some(thing => this.writes.has(thing)));
-    const isBusy = this.works || this.trains || this.evaluates || this.readsAll;
+    const isBusy =
+      (this.works && !this.onlyPrintsBesides) || this.trains || this.evaluates || this.readsAll;
     return this.setUp.length > 0 && !isBusy && !changesData();
+  }
+
+  /** Apart from its set-up, it is conditions and prints, whose calls are taken to be quick. */
+  private get onlyPrintsBesides(): boolean {
+    const isSetUpLine = (text: string) => this.setUp.some(({ name }) => text.startsWith(name));
+    const isQuick = ({ form, statement: { text }, body }: Branch): boolean =>
+      form.type === 'block'
+        ? /^(?:if|elif|else)$/.test(form.keyword) && body.every(isQuick)
+        : /^print\(/.test(text) || isSetUpLine(text);
+    const isCondition = this.branches[0]!.form.type === 'block';
+    return isCondition && !this.loads && !this.draws && this.branches.every(isQuick);
   }
 
   /** It takes no time, and needs nothing else of its cell: an import, a definition or a constant. */
