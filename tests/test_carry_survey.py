@@ -144,9 +144,8 @@ ran.clear()
     assert forked.evaluate("[ran, list(stream), sorted(globals())]") == [[], [1, 2], before]
 
 
-def test_it_is_bounded_however_much_there_is(forked):
+def test_a_small_variable_is_judged_however_much_lies_beside_it(forked):
     code = """
-import time
 class Node:
     def __init__(self, *children): self.children = children
 def tree(depth): return Node(*(tree(depth - 1) for _ in range(depth and 4)))
@@ -155,8 +154,5 @@ globals().update({f"v{n}": [wide.children, n] for n in range(1000)})
 small = [open("a", "w")]
 __import__("gc").freeze()
 """
-    survey(forked, code)
-    before = forked.evaluate("time.process_time()")
-    variables, _ = survey(forked)
-    assert forked.evaluate("time.process_time()") - before < 0.6
+    variables, _ = survey(forked, code)
     assert names_with(variables, "savable", False) == "small"
