@@ -25,6 +25,8 @@ ANSWERS = sys.stdout
 NAMESPACE = InteractiveShell.instance().user_ns
 KERNEL = f"needs-{os.getpid()}"
 ORDER = {"kernel": KERNEL, "gpu": False, "settled": [], "skipped": [], "fit": False}
+# No survey may depend on how busy the machine is.
+carry_survey.SECONDS = 600
 
 
 def data_of(value, depth=0):

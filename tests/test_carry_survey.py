@@ -11,7 +11,11 @@ def run(kernel, code):
     assert reply["status"] == "ok", "\n".join(reply["traceback"])
 
 
-def survey(kernel, code="", gpu=False):
+def survey(kernel, code="", gpu=False, seconds=600):
+    """With time enough, so that no answer depends on how busy the machine is."""
+    kernel.call("carry_survey.read", gpu=gpu)
+    module = "__import__('sys').modules['_cuda_triage_agent.carry_survey']"
+    kernel.evaluate(f"setattr({module}, 'SECONDS', {seconds})")
     run(kernel, code)
     answer = kernel.call("carry_survey.read", gpu=gpu)
     return {facts["name"]: facts for facts in answer["variables"]}, answer["bytes"]
@@ -154,5 +158,5 @@ globals().update({f"v{n}": [wide.children, n] for n in range(1000)})
 small = [open("a", "w")]
 __import__("gc").freeze()
 """
-    variables, _ = survey(forked, code)
+    variables, _ = survey(forked, code, seconds=0)
     assert names_with(variables, "savable", False) == "small"
