@@ -1,7 +1,7 @@
 // "Keep my variables". The GPU is the simulated one.
 import fs from 'node:fs';
 import path from 'node:path';
-import { RAISE_ASSERT, SIMULATED_GPU, waitsFor } from './support/cells.js';
+import { RAISE_ASSERT, RAISE_MEMORY, SIMULATED_GPU, waitsFor } from './support/cells.js';
 import { expect, OWN_PAGE, test } from './support/fixtures.js';
 import { RESTART, type Lab } from './support/lab.js';
 import { NO_SERVER_EXTENSION } from './support/server.js';
@@ -248,5 +248,24 @@ test(
     await expect
       .poll(async () => (await (await saved()).json()).settings)
       .toEqual({ keepVariables: false });
+  }
+);
+
+test(
+  'a new tab that saw no cell run keeps the variables all the same',
+  OWN_PAGE,
+  async ({ lab, page }) => {
+    await lab.open([`kept = 7\n${RAISE_MEMORY}`]);
+    await lab.runAll();
+    await lab.button('Dismiss').click();
+    await lab.command('docmanager:save');
+    await page.evaluate(() => addEventListener('pagehide', () => sessionStorage.clear()));
+    await lab.reload();
+    await lab.command('cuda-triage:open');
+    await expect(lab.heading('No CUDA failure is open')).toBeVisible();
+    await lab.button(RESTART).click();
+    await lab.answer('Restart');
+    await lab.expectBlocking('on');
+    expect(await lab.evaluate('kept')).toBe('7');
   }
 );

@@ -1,7 +1,7 @@
 // What has made a process's variables, over the restarts that kept them.
 import type { Restored } from '../protocol/carry.js';
 import { carryInto } from './carries.js';
-import { bounded, isComplete, ranIn } from './history.js';
+import { bounded, isComplete, lastCount, ranIn } from './history.js';
 import {
   liveIncident,
   needsRestart,
@@ -50,9 +50,11 @@ export function pathTo(investigation: Investigation, { execution }: Incident): E
 
 /** Whether no cell that the running process or its forerunners ran is missing from its lineage. */
 export function isWhole(investigation: Investigation): boolean {
-  const { process, missed } = investigation;
+  const { process, missed, closure } = investigation;
+  // A new tab learns from an incident's end how many cells another tab saw, and not which.
+  const sawFewer = closure?.process === process && closure.count > lastCount(investigation);
   const inherited = carryInto(investigation, process)?.whole ?? true;
-  return inherited && !missed && isComplete(ranIn(investigation, process));
+  return inherited && !missed && !sawFewer && isComplete(ranIn(investigation, process));
 }
 
 /** What the next process inherits from the running one. */

@@ -1,7 +1,5 @@
 // Whether a restart can carry the variables over, and the question if the disk is short.
 import { formatBytes } from '../diagnosis/bytes.js';
-import { lastCount } from '../model/history.js';
-import { carryInto } from '../model/carries.js';
 import { needsRestart } from '../model/investigation.js';
 import type { Mode } from '../model/modes.js';
 import type { KernelState } from '../model/state.js';
@@ -25,12 +23,6 @@ export function canKeep({ kernel, sessionContext }: DocumentService): boolean {
   return Boolean(kernel) && !isDead && kernel!.status.blocking !== 'not-python';
 }
 
-/** A process that is known to have run no cell and to have been given nothing need not be asked. */
-export function isEmpty({ investigation, status }: KernelState): boolean {
-  const ranNone = status.counted && !investigation.missed && !lastCount(investigation);
-  return ranNone && !carryInto(investigation, investigation.process);
-}
-
 /** A broken GPU cannot be read, and the CPU run must make its values anew. */
 export function carriesGpu({ investigation }: KernelState, modes: readonly Mode[] = []): boolean {
   const { closure, process } = investigation;
@@ -38,14 +30,14 @@ export function carriesGpu({ investigation }: KernelState, modes: readonly Mode[
   return !broken && !modes.some(({ arms }) => arms === 'cpu_run');
 }
 
-/** Undefined where there is nothing to carry. */
+/** Undefined where there is no process to ask. Only the kernel knows whether it has variables. */
 export async function carryRequest(
   { trans, confirm }: Host,
   document: DocumentService,
   modes: readonly Mode[]
 ): Promise<CarryRequest | undefined> {
   const { kernel } = document;
-  if (!kernel || !canKeep(document) || isEmpty(kernel) || !(await kernel.link.isPython())) {
+  if (!kernel || !canKeep(document) || !(await kernel.link.isPython())) {
     return undefined;
   }
   return {

@@ -3,7 +3,7 @@ import { formatBytes } from '../diagnosis/bytes.js';
 import type { AttemptRequest } from '../service/attempt/phase.js';
 import type { DocumentService } from '../service/documentService.js';
 import { askSurvey } from '../service/questions.js';
-import { canKeep, carriesGpu, carryRequest, isBusy, isEmpty, LARGE_BYTES } from './carrying.js';
+import { canKeep, carriesGpu, carryRequest, isBusy, LARGE_BYTES } from './carrying.js';
 import type { Host, Question } from './host.js';
 import { chooseToKeep, keepsVariables } from './keepChoice.js';
 
@@ -50,7 +50,7 @@ export async function withVariables(
 
 async function sizeNotice({ trans }: Host, { kernel }: DocumentService): Promise<string> {
   const survey = await Promise.race([
-    isEmpty(kernel!) ? null : askSurvey(kernel!, carriesGpu(kernel!)).catch(() => null),
+    askSurvey(kernel!, carriesGpu(kernel!)).catch(() => null),
     new Promise<null>(resolve => setTimeout(resolve, SIZE_PATIENCE_MS, null))
   ]);
   return survey && survey.bytes >= LARGE_BYTES

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { ProcessEnded } from '../../kernel/problems.js';
 import { ASSERT, ASSERTION, READING } from '../../model/__tests__/story.js';
 import { carryInto, pendingCarry } from '../../model/carries.js';
-import { isFromCpuRun, lineageOf } from '../../model/lineage.js';
+import { bequest, isFromCpuRun, lineageOf } from '../../model/lineage.js';
 import { hasGaps, makePlan } from '../../model/plan/plan.js';
 import { canStartFromKept } from '../../model/plan/shortPlan.js';
 import { wasReplayedWith } from '../../model/pastReplays.js';
@@ -231,6 +231,13 @@ it('a page that did not see the restart knows that its history has gaps', async 
     hasGaps(investigation(), incident!),
     canStartFromKept(investigation(), incident!)
   ]).toEqual([true, false]);
+});
+
+it('a new tab that knows only how an incident ended does not claim to know the cells', () => {
+  const incident = investigation().incident!;
+  fake.service.dispatch({ type: 'incident-ended', how: 'dismissed', incident, outputs: [] });
+  const inNewTab = { ...investigation(), history: [] };
+  expect([bequest(investigation()).whole, bequest(inNewTab).whole]).toEqual([true, false]);
 });
 
 describe('a replay', () => {

@@ -3,7 +3,6 @@ import { lastCount } from '../../model/history.js';
 import type { VariablesSurvey } from '../../protocol/carry.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { askSurvey } from '../../service/questions.js';
-import { isEmpty } from '../../steps/carrying.js';
 import { useDocument } from '../common/scope.js';
 
 type Answer = VariablesSurvey | null;
@@ -44,7 +43,7 @@ export function useSurvey(wanted: boolean, gpu: boolean, follows = false): Answe
     }
     const ask = async () => {
       setAsked(turn);
-      const survey = isEmpty(kernel) ? null : await surveyOn(kernel, gpu, [subject, count].join());
+      const survey = await surveyOn(kernel, gpu, [subject, count].join());
       setKnown({ subject, survey });
     };
     const timer = setTimeout(() => void ask(), isFirst || !follows ? 0 : QUIET_MS);

@@ -42,6 +42,7 @@ export function PlanCost({ planning }: { planning: Planning }): React.JSX.Elemen
   return (
     <>
       {fateOfVariables(planning, trans)}{' '}
+      {planning.keeps && !planning.keepsGpu && `${trans.__('What is on the GPU is lost.')} `}
       {chosen.some(cell => cell.duration === null)
         ? trans._n(
             '%1 step, whose time is not known.',

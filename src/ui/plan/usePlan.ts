@@ -36,6 +36,8 @@ export interface Planning {
   setOrder: (order: Order) => void;
   /** Whether the variables go over the restart. */
   keeps: boolean;
+  /** Whether those on the GPU go too. */
+  keepsGpu: boolean;
   survey: VariablesSurvey | null | undefined;
   /** The kernel has yet to say what it can keep, and the plan depends on that. */
   waiting: boolean;
@@ -56,7 +58,8 @@ export function usePlan(
   const { codeCells } = useDocument();
   const { investigation } = kernel;
   const keeps = useKeeps() && investigation.history.at(-1)?.outcome !== 'running';
-  const survey = useSurvey(keeps, carriesGpu(kernel, modes), true);
+  const keepsGpu = carriesGpu(kernel, modes);
+  const survey = useSurvey(keeps, keepsGpu, true);
   // What the CPU run has made is not what a GPU would have had.
   const mayBeShort =
     keeps &&
@@ -97,7 +100,7 @@ export function usePlan(
     keeps && isOnPath ? [...new Set([...setSince(lineage, failing), ...aside])] : [];
   const steps = plan.cells.filter(({ run }) => run !== false);
   return {
-    ...{ plan, setPlan, keeps, survey, afterShort, givenBack },
+    ...{ plan, setPlan, keeps, keepsGpu, survey, afterShort, givenBack },
     remade: keeps && survey ? remadeBy(steps, survey, givenBack) : [],
     orders: short ? ['needed', ...fullOrders] : fullOrders,
     whole: (plan.order === 'needed' ? full : plan).cells,
