@@ -6,6 +6,8 @@ import sys
 from typing import Any
 
 from . import mismatch, shortage
+from .last_error import EXPLANATION
+from .metadata import attributes
 from .scene import Scene
 
 MAX_MESSAGE = 20_000
@@ -18,6 +20,8 @@ def _message(error: BaseException) -> str:
 
 def explain(chain: list[BaseException]) -> dict[str, Any] | None:
     """The chain ends with the error that came first, whose frames hold the tensors."""
+    if given := next(filter(None, (attributes(link).get(EXPLANATION) for link in chain)), None):
+        return dict(given)
     for length in range(len(chain), 0, -1) if "torch" in sys.modules else ():
         message = _message(chain[length - 1])
         for subject in (mismatch, shortage):

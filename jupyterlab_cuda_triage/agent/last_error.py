@@ -16,9 +16,11 @@ MAX_CHAIN = 4
 OUTER_FRAMES, INNER_FRAMES, USER_FRAMES = 10, 30, 10
 MAX_TEXT = 200
 MAX_MESSAGE = 2000
-# The attributes of an exception in which a guard leaves its result, and anomaly detection the
-# stack of the forward call.
+# The attributes of an exception in which a guard leaves its result and its explanation, and
+# anomaly detection the stack of the forward call.
 GUARD_RESULT = "cuda_triage_guard"
+EXPLANATION = "cuda_triage_explanation"
+EXPLANATION = "cuda_triage_explanation"
 FORWARD_STACK = "cuda_triage_forward"
 
 _PRINTED_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (\S+)$', re.MULTILINE)

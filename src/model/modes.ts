@@ -12,8 +12,8 @@ export interface Mode {
   /** Variables and server tools that last for one process. */
   once?: Variables;
   tools?: Tool[];
-  /** The module of the agent that it arms. */
-  arms?: Armable;
+  /** The modules of the agent that it arms. */
+  arms?: Armable | Armable[];
 }
 
 export function launchFor(

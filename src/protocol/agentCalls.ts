@@ -24,6 +24,9 @@ export interface AgentCalls {
   'cause.stop': { args: NoArguments; result: Search };
   'guards.arm': { args: NoArguments; result: null };
   'guards.disarm': { args: NoArguments; result: null };
+  'eager.arm': { args: NoArguments; result: null };
+  'first_nan.arm': { args: NoArguments; result: null };
+  'children.arm': { args: NoArguments; result: null };
   'anomaly.arm': { args: NoArguments; result: null };
   'cpu_run.arm': { args: NoArguments; result: null };
   'files.estimate': { args: { sources: string[]; since: number | null }; result: FilesEstimate };

@@ -1,41 +1,9 @@
 // The ladder: every way to replay a failure. Only the first one that is due is proposed.
 import { translatable } from '../diagnosis/phrase.js';
 import { isInBackward, looksLikeReset } from '../model/clues.js';
-import { needsServer, type Mode } from '../model/modes.js';
-import { wasReplayedWith } from '../model/pastReplays.js';
-import { BLOCKING } from '../protocol/environment.js';
-import type { LaunchState } from '../protocol/routes.js';
-import { isOwn, type Situation } from './situation.js';
-import { isReplay, type ReplayStep } from './step.js';
-
-interface Rung extends Pick<ReplayStep, 'label' | 'detail' | 'modes'> {
-  /** Whether it could help. Without this, it is only listed under "Other ways to look". */
-  helps?(situation: Situation): boolean;
-}
-
-export function lacksTool({ missing }: LaunchState, modes: readonly Mode[]): boolean {
-  return modes.some(({ tools }) => tools?.some(tool => missing?.includes(tool)));
-}
-
-/** A rung is due while it could help, has not been tried, and can be had for this kernel. */
-function rung({ helps, ...described }: Rung): ReplayStep {
-  const mode = described.modes.at(-1)!;
-  const step: ReplayStep = {
-    ...described,
-    cost: [translatable('Shows the plan first. Nothing runs yet.')],
-    due(situation, above) {
-      const { attempts, status } = situation;
-      const available =
-        !status.refused.includes(mode.name) &&
-        !lacksTool(status.launch, [mode]) &&
-        (status.launch.supported || !needsServer(mode));
-      const untried = !wasReplayedWith(attempts, mode.name) && !above.some(isReplay);
-      return isOwn(situation) && available && untried && Boolean(helps?.(situation)) && 'then';
-    },
-    run: host => host.showPanel({ view: step })
-  };
-  return step;
-}
+import { blocking, guards, rung, takesAgent } from './rung.js';
+import type { Situation } from './situation.js';
+import type { ReplayStep } from './step.js';
 
 const logsOf = ({ attempts }: Situation) => attempts.flatMap(({ replay }) => replay?.log ?? []);
 
@@ -46,22 +14,6 @@ function isUnlocated(situation: Situation): boolean {
   const shownByCpu = situation.replay?.error && situation.attempts.at(-1)!.modes.includes('cpu');
   return situation.finding.action === 'locate' && !named && !shownByCpu;
 }
-
-/** A replay that was left with blocking mode alone shows that the kernel is not Python. */
-function takesAgent({ attempts }: Situation): boolean {
-  return !attempts.some(({ modes, replay }) => replay && modes.join() === blocking.name);
-}
-
-export const blocking: Mode = {
-  name: 'blocking',
-  title: translatable('Blocking mode'),
-  env: { [BLOCKING]: '1' }
-};
-const guards: Mode = {
-  name: 'guards',
-  title: translatable('Blocking mode and guards'),
-  arms: 'guards'
-};
 
 export const findLine = rung({
   label: translatable('Find the real line'),

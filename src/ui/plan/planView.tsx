@@ -7,7 +7,7 @@ import { hasGaps, leftOutOf, totalDuration, type Order } from '../../model/plan/
 import { translated } from '../../model/translated.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { probeLaunch } from '../../service/probes.js';
-import { lacksTool } from '../../steps/replays.js';
+import { lacksTool } from '../../steps/rung.js';
 import { attempt, blocks, multiGpuWarning, onOneGpu } from '../../steps/restarting.js';
 import { casualties, withVariables } from '../../steps/restartQuestion.js';
 import type { ReplayStep } from '../../steps/step.js';
