@@ -171,9 +171,9 @@ class Interception:
         self._started(name, process.pid)
 
 
-def join(record: str) -> None:
-    """Called in a child Python as it starts."""
-    claims = Claims(Path(record))
+def join(site: str) -> None:
+    """Called in a child Python as it starts, with the record's folder `SITE`."""
+    claims = Claims(Path(site).parents[1])
     claims.journal.add("python")
     claims.journal.add("process", process=processes.identity(os.getpid()))
     Interception(claims, in_step=True).start()

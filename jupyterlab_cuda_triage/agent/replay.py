@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
-from . import files, in_force, replay_record
+from . import files, in_force, records, replay_record
+from .children import Children
 from .replay_kept import KeptValues
 from .replay_run import Run
 
@@ -26,7 +27,8 @@ def begin(replay: dict[str, Any], keeping: dict[str, Any] | None) -> str | None:
         )
         course["keepsFiles"] = keeper is not None
         replay_record.save(course)
-        in_force.replay = Run(course, steps, keeper, kept, replay["awaitThreads"])
+        children = Children(records.folder(replay["id"])) if replay.get("children") else None
+        in_force.replay = Run(course, steps, keeper, kept, replay["awaitThreads"], children)
     except files.CannotKeep as reason:
         kept.end(was_stopped=False)
         return str(reason)

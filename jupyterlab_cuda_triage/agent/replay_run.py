@@ -8,6 +8,7 @@ import threading
 from typing import Any
 
 from . import files, hooks, own_client, replay_record
+from .children import Children
 from .own_threads import OwnThreads
 from .replay_kept import KeptValues
 from .step_outcome import RunningStep
@@ -34,9 +35,10 @@ class Run:
         keeper: files.Keeper | None,
         kept: KeptValues,
         await_threads: bool,
+        children: Children | None,
     ) -> None:
         self.course, self._steps, self._keeper = course, steps, keeper
-        self._kept = kept
+        self._kept, self._children = kept, children
         self._threads = OwnThreads() if await_threads else None
         self._running: RunningStep | None = None
         # Magics such as %%capture run a cell inside the cell.
@@ -75,6 +77,8 @@ class Run:
             self._wait(None)
         if self._threads:
             self._threads.close()
+        if self._children:
+            self._children.close()
         if self._keeper:
             self._keeper.put_back()
         self._kept.end(self._was_stopped())
@@ -150,6 +154,8 @@ class Run:
             self.course["steps"].append(self._running.facts)
             self._kept.step_began()
             self._save()
+            if self._children:
+                self._children.start()
             if self._keeper:
                 self._keeper.step_began()
         except BaseException as error:
@@ -178,6 +184,8 @@ class Run:
                 if is_last and self._threads and result and result.success:
                     self._threads.wait()
             step.end(result)
+            if self._children:
+                step.facts["children"] = self._children.finish()
             self._kept.step_ended(len(self.course["steps"]) - 1)
             if self._keeper:
                 self._keeper.step_ended()

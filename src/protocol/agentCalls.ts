@@ -26,7 +26,6 @@ export interface AgentCalls {
   'guards.disarm': { args: NoArguments; result: null };
   'eager.arm': { args: NoArguments; result: null };
   'first_nan.arm': { args: NoArguments; result: null };
-  'children.arm': { args: NoArguments; result: null };
   'anomaly.arm': { args: NoArguments; result: null };
   'cpu_run.arm': { args: NoArguments; result: null };
   'files.estimate': { args: { sources: string[]; since: number | null }; result: FilesEstimate };
@@ -41,6 +40,11 @@ export interface AgentCalls {
   'replay.recall': {
     args: { kernel: string; notebook: string; wanted: string | null };
     result: ReplayAccount | null;
+  };
+  /** The path of a frame's file from `root`, or null if it is not there. The cell enters `folders`. */
+  'children_paths.locate': {
+    args: { file: string; line: number; source: string; folders: string[]; root: string };
+    result: string | null;
   };
   'carry_survey.read': { args: { gpu: boolean }; result: VariablesSurvey };
   'carry.save': { args: { order: SaveOrder }; result: SaveResult };

@@ -21,7 +21,7 @@ export const USUAL_VARIABLES = [
 export type Variables = Record<string, string | null>;
 
 /** A module of the agent whose `arm` changes how PyTorch behaves in the kernel. */
-export type Armable = 'guards' | 'eager' | 'first_nan' | 'children' | 'anomaly' | 'cpu_run';
+export type Armable = 'guards' | 'eager' | 'first_nan' | 'anomaly' | 'cpu_run';
 
 /** One change of a variable, as the kernel saw it happen. */
 export interface VariableChange {

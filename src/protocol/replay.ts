@@ -18,6 +18,8 @@ export interface ReplayOrder {
   short?: boolean;
   /** Names that get their values back at the end, unless the last step to run has bound them. */
   givenBack?: string[];
+  /** The processes that its one step starts get blocking mode and guards. */
+  children?: boolean;
   /** The failure was a thread's, so the last step waits for the user's threads. */
   awaitThreads: boolean;
   /** Text that the kernel keeps for a later page, and never reads. With none, no page takes it over. */
@@ -32,6 +34,18 @@ export interface Keeping {
 
 /** How sure it is that an error comes from running on the CPU, and not from the user's fault. */
 export type Certainty = 'certainly' | 'probably' | 'possibly';
+
+/** What a step's child processes have said of themselves. */
+export interface ChildrenOutcome {
+  /** How many Python processes ran our start-up code. */
+  reached: number;
+  /** None of them had turned blocking mode off. */
+  blocking: boolean;
+  /** The files that they had loaded, less those of libraries. */
+  files: string[];
+  /** The exit status of the step's last `!` command. */
+  exit: number | null;
+}
 
 /** One step, by the kernel's account. Times are in milliseconds. */
 export interface StepOutcome {
@@ -48,6 +62,7 @@ export interface StepOutcome {
   cpuRunsOwn?: Certainty | null;
   /** In the CPU run, a bad value that this step or an earlier one caught and went on after. */
   caught?: RaisedError;
+  children?: ChildrenOutcome;
 }
 
 export interface ReplayAccount {
