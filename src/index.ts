@@ -19,8 +19,10 @@ import { SidePanel } from './ui/panel/sidePanel.js';
 import { createToolbarButton } from './ui/toolbar/toolbarButton.js';
 
 const PLUGIN_ID = 'jupyterlab-cuda-triage:plugin';
+/** JupyterLab's start waits no longer than this for us. */
+const START_DEADLINE_MS = 5000;
 
-function activate(
+async function activate(
   app: JupyterFrontEnd,
   notebooks: INotebookTracker,
   consoles: IConsoleTracker | null,
@@ -29,7 +31,7 @@ function activate(
   palette: ICommandPalette | null,
   restorer: ILayoutRestorer | null,
   translator: ITranslator | null
-): void {
+): Promise<void> {
   const trans = (translator ?? nullTranslator).load('jupyterlab_cuda_triage');
   const registry = new Registry(app.serviceManager.kernels, trans);
   const host: Host = {
@@ -62,12 +64,20 @@ function activate(
   );
   addCommands(host, palette);
 
-  void settings?.load(PLUGIN_ID).then(loaded => {
-    const apply = () => (alerts.openOnFailure = loaded.composite.openOnFailure !== false);
+  const settingsApplied = settings?.load(PLUGIN_ID).then(loaded => {
+    const apply = () => {
+      alerts.openOnFailure = loaded.composite.openOnFailure !== false;
+      registry.guardChoices.applySetting(loaded.composite.guardEveryKernel === true);
+    };
     host.settings = loaded;
     apply();
     loaded.changed.connect(apply);
   });
+  // No notebook opens before this returns, so guards can be ahead of its first cell.
+  await Promise.race([
+    Promise.allSettled([settingsApplied]).then(() => registry.prepareGuards()),
+    new Promise(resolve => setTimeout(resolve, START_DEADLINE_MS))
+  ]);
 }
 
 const plugin: JupyterFrontEndPlugin<void> = {

@@ -16,14 +16,15 @@ it('the package', () => {
 
 it('the commands', () => {
   const names =
-    'open restart-blocking find-line replay-on-cpu turn-off check-setup show-gpus restart-with-variables report diagnose-text find-cause';
+    'open restart-blocking find-line replay-on-cpu turn-off check-setup show-gpus restart-with-variables report diagnose-text find-cause turn-on-guards turn-off-guards';
   expect(Object.values(Command)).toEqual(names.split(' ').map(name => `cuda-triage:${name}`));
 });
 
 it('the settings', () => {
   expect(Object.keys(json('schema/plugin.json').properties)).toEqual([
     'openOnFailure',
-    'keepVariables'
+    'keepVariables',
+    'guardEveryKernel'
   ]);
 });
 

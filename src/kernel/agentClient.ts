@@ -9,6 +9,8 @@ import { ConnectionLost, Problem, ProcessEnded } from './problems.js';
 
 /** A request that waits behind a failing cell is aborted. The next one gets through. */
 const TRIES = 3;
+/** These cannot wait, because they must be ahead of the cells of Restart and Run All. */
+const URGENT: AgentCall[] = ['environment.assign', 'guards.arm'];
 const PROGRESS = 'cuda_triage_progress';
 
 interface AgentReply {
@@ -81,8 +83,7 @@ export async function callAgent<C extends AgentCall>(
     user_expressions: { reply: expressionFor({ ...agent, call, arguments: args }) }
   };
   // The source is large. Escaping it and sending it would make one task too long for the page.
-  // Variables cannot wait, because they must be ahead of the cells of Restart and Run All.
-  if (agent === WHOLE && call !== 'environment.assign') {
+  if (agent === WHOLE && !URGENT.includes(call)) {
     await new Promise(resolve => setTimeout(resolve));
   }
   for (let left = TRIES; left > 0; left--) {

@@ -32,7 +32,8 @@ export function whileConnected<T>(
         // Kernels answer in order, so a reply that has not come before this one never will.
         connection.requestKernelInfo().then(() => setTimeout(lost), lost);
       }
-      wasSent ||= connection.connectionStatus === 'connected';
+      // During a restart, JupyterLab holds a request until it has connected again.
+      wasSent ||= connection.connectionStatus === 'connected' && connection.status !== 'restarting';
     };
     connection.connectionStatusChanged.connect(onStatus);
     connection.disposed.connect(check);

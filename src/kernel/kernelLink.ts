@@ -11,11 +11,23 @@ import type { IKernelLink, INotebooks, OnProgress } from './ports.js';
 import { ConnectionLost } from './problems.js';
 import { callServer } from './serverClient.js';
 
+let agentClient: typeof import('./agentClient.js') | undefined;
+
+/** Once this has resolved, a call of the agent is sent before `callAgent` returns. */
+export async function loadAgent(): Promise<NonNullable<typeof agentClient>> {
+  return (agentClient = await import('./agentClient.js'));
+}
+
+const namesPython = (language: string) => language.toLowerCase().startsWith('python');
+
 /** One kernel, over the connections of all the notebooks and consoles that use it. */
 export class KernelLink implements IKernelLink {
   readonly news: ExecutionWatcher;
   /** With repeats, because two views of one notebook share a connection. */
   private readonly _connections: Kernel.IKernelConnection[] = [];
+  /** The connection that holds its requests back until a restart has ended. */
+  private _restarting: Kernel.IKernelConnection | null = null;
+  private _language = '';
   private _agentCalls = 0;
   private _installed: Installed = {};
 
@@ -44,8 +56,16 @@ export class KernelLink implements IKernelLink {
     return this._connections.length > 0;
   }
 
-  connect(connection: Kernel.IKernelConnection, sessionId: string): void {
+  get isKnownPython(): boolean {
+    return namesPython(this._language);
+  }
+
+  /** `language` is that of its kernelspec, if the page has it. */
+  connect(connection: Kernel.IKernelConnection, sessionId: string, language = ''): void {
+    this._language ||= language;
     this._connections.push(connection);
+    connection.statusChanged.connect(this._onStatus, this);
+    connection.connectionStatusChanged.connect(this._onConnection, this);
     this.news.add(connection, sessionId);
   }
 
@@ -53,6 +73,18 @@ export class KernelLink implements IKernelLink {
     this._connections.splice(this._connections.indexOf(connection), 1);
     if (!this._connections.includes(connection)) {
       this.news.remove(connection);
+      connection.statusChanged.disconnect(this._onStatus, this);
+      connection.connectionStatusChanged.disconnect(this._onConnection, this);
+    }
+  }
+
+  /**
+   * After a restart that failed, JupyterLab goes on holding a request that was made meanwhile, and
+   * every cell behind it, until it connects again.
+   */
+  afterRestart(connection: Kernel.IKernelConnection): void {
+    if (this._restarting === connection && this.isCallingAgent) {
+      connection.reconnect().catch(() => undefined);
     }
   }
 
@@ -60,8 +92,7 @@ export class KernelLink implements IKernelLink {
     const connection = this._connectionOrThrow();
     // The spec comes from the server, so this works even while the kernel cannot answer.
     const spec = await connection.spec.catch(() => undefined);
-    const language = spec?.language ?? (await connection.info).language_info.name;
-    return language.toLowerCase().startsWith('python');
+    return namesPython(spec?.language ?? (await connection.info).language_info.name);
   }
 
   async hasRunMoreThan(count: number): Promise<boolean> {
@@ -78,7 +109,7 @@ export class KernelLink implements IKernelLink {
     signal: AbortSignal,
     onProgress?: OnProgress
   ): Promise<AgentCalls[C]['result']> {
-    const { callAgent } = await import('./agentClient.js');
+    const { callAgent } = agentClient ?? (await loadAgent());
     this._agentCalls++;
     try {
       return await abortable(signal, () =>
@@ -117,8 +148,25 @@ export class KernelLink implements IKernelLink {
     }
   }
 
+  private _onStatus(connection: Kernel.IKernelConnection, status: Kernel.Status): void {
+    if (status === 'restarting') {
+      this._restarting = connection;
+    }
+  }
+
+  private _onConnection(
+    connection: Kernel.IKernelConnection,
+    status: Kernel.ConnectionStatus
+  ): void {
+    if (status === 'connected' && connection === this._restarting) {
+      this._restarting = null;
+    }
+  }
+
+  /** During a restart, any other connection would still reach the old process. */
   private get _connection(): Kernel.IKernelConnection | undefined {
-    return this._connections.find(connection => !connection.isDisposed);
+    const open = this._connections.filter(connection => !connection.isDisposed);
+    return open.find(connection => connection === this._restarting) ?? open[0];
   }
 
   private _connectionOrThrow(): Kernel.IKernelConnection {

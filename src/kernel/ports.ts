@@ -36,6 +36,8 @@ export interface IKernelLink {
   readonly isCallingAgent: boolean;
   /** The code cells of the open notebooks on this kernel, and the path of the first. */
   readonly notebooks: INotebooks;
+  /** Whether it is known to be Python without asking, for a request that cannot wait. */
+  readonly isKnownPython: boolean;
   isPython(): Promise<boolean>;
   /** Whether the kernel has run more cells than this. It runs no code, and waits while a cell runs. */
   hasRunMoreThan(count: number): Promise<boolean>;

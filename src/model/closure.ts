@@ -39,6 +39,7 @@ export function withClosure(
     incident.execution
   ];
   const outputs = new Set([...(earlier?.outputs ?? []), ...shown, ...failed.flatMap(outputKeys)]);
+  const [{ family, subprocess }] = incident.findings;
   const closure: Closure = {
     how,
     process,
@@ -46,6 +47,8 @@ export function withClosure(
     broken: needsRestart(investigation),
     execution: incident.execution.id,
     raised: incident.execution.error !== null,
+    badValue:
+      !subprocess && (family === 'device-assert' || Boolean(incident.search?.culprits?.length)),
     replay: attempts.findLast(({ replay }) => replay)?.replay?.id ?? earlier?.replay ?? null,
     outputs: [...outputs].slice(-MAX_OUTPUTS)
   };

@@ -85,6 +85,10 @@ export type KernelEvent =
       check: DataCheck | null;
       problem: Phrase | null;
     }
+  // From the switch for guards.
+  | { type: 'guards-chosen'; lasting: boolean }
+  | { type: 'arming-began' }
+  | { type: 'arming-ended'; armed: boolean }
   // From the user's other actions.
   | { type: 'incident-ended'; how: Closure['how']; incident: Incident; outputs: string[] }
   | { type: 'notebook-stored'; session: string | null; cells: Cell[] }

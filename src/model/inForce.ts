@@ -18,6 +18,10 @@ export function isArmed({ status }: KernelState, module: Armable): boolean {
   return status.environment?.armed.includes(module) ?? false;
 }
 
+export function areGuardsOn(state: KernelState): boolean {
+  return state.status.arming === 'answered' || isArmed(state, 'guards');
+}
+
 /** Debug mode is any variable or tool of ours, in the running process or waiting for the next. */
 export function debugMode(state: KernelState): 'off' | 'on' | 'starting' | 'ending' {
   const { launch, environment } = state.status;

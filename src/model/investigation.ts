@@ -3,7 +3,7 @@ import type { SanitizerReport } from '../diagnosis/sanitizer.js';
 import type { LostVariable, Restored } from '../protocol/carry.js';
 import type { Search } from '../protocol/cause.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
-import type { Certainty } from '../protocol/replay.js';
+import type { Certainty, ChildrenOutcome } from '../protocol/replay.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import { brokeKernel } from './brokeKernel.js';
 
@@ -119,6 +119,8 @@ export interface Replay {
   /** The user has pressed Stop, which the kernel may not have heard yet. */
   stopAsked?: boolean;
   files?: FilesReport | null;
+  /** In a run of a cell's scripts: what the kernel heard from them. */
+  children?: ChildrenOutcome;
   /** When the first run of these cells began, in seconds since 1970. */
   since?: number | null;
 }
@@ -156,6 +158,8 @@ export interface Closure {
   /** The execution that failed, whose output may go on, and whether it had raised an error. */
   execution: string;
   raised: boolean;
+  /** It was a bad value in the kernel itself, which guards are there to catch. */
+  badValue?: boolean;
   /** The id of the latest replay. */
   replay: string | null;
   /** The outputs in the notebook that may still show it, by `outputKeys`. */

@@ -13,6 +13,10 @@ function totalFreed(earlier: Status['freed'], now: Freed | null): Status['freed'
     : (now ?? 'uncounted');
 }
 
+function unanswered({ arming }: Status): Status['arming'] {
+  return arming === 'answered' ? null : arming;
+}
+
 export function reduceStatus(status: Status, event: KernelEvent): Status {
   switch (event.type) {
     case 'execution-changed': {
@@ -36,6 +40,7 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
         ...status,
         blocking: 'not-asked',
         environment: null,
+        arming: unanswered(status),
         counted: false,
         freed: null,
         check: null,
@@ -49,8 +54,17 @@ export function reduceStatus(status: Status, event: KernelEvent): Status {
       return {
         ...status,
         blocking: event.blocking,
-        environment: event.environment ?? status.environment
+        environment: event.environment ?? status.environment,
+        arming: event.environment ? unanswered(status) : status.arming
       };
+    case 'guards-chosen':
+      return event.lasting === Boolean(status.guardsLast)
+        ? status
+        : { ...status, guardsLast: event.lasting };
+    case 'arming-began':
+      return { ...status, arming: 'asked' };
+    case 'arming-ended':
+      return { ...status, arming: event.armed ? 'answered' : null };
     case 'probe-ended': {
       const { [event.probe]: earlier, ...others } = status.failedProbes;
       const failedProbes = event.problem ? { ...others, [event.probe]: event.problem } : others;

@@ -24,7 +24,15 @@ export type PhaseName =
 
 /** What is asked of the server or the kernel with no click. */
 export type ProbeName =
-  'launch' | 'environment' | 'assign' | 'snapshot' | 'death' | 'log' | 'history';
+  | 'launch'
+  | 'environment'
+  | 'assign'
+  | 'snapshot'
+  | 'death'
+  | 'log'
+  | 'history'
+  | 'guards'
+  | 'disarm';
 
 /** How far the attempt that is under way has come. */
 export interface Progress {
@@ -66,6 +74,10 @@ export interface Status {
   check?: DataCheck | null;
   /** What became of the files when lost variables were made again in this process. */
   rebuiltFiles?: FilesReport | null;
+  /** Whether guards are to be armed in every process, by a click or by the setting. */
+  guardsLast?: boolean;
+  /** The request to arm them. Its answer counts until a reading, which may wait behind cells. */
+  arming?: 'asked' | 'answered' | null;
   freeing: boolean;
   /** What "Free memory" has freed since a cell last ran. */
   freed: Freed | 'uncounted' | null;

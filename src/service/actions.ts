@@ -1,7 +1,10 @@
 // What a click does to a kernel without an attempt. A failure ends up in the kernel's status.
-import { phraseOf } from '../kernel/problems.js';
+import { translatable } from '../diagnosis/phrase.js';
+import { phraseOf, Problem } from '../kernel/problems.js';
 import type { Variables } from '../protocol/environment.js';
+import type { GuardChoices } from './guardChoices.js';
 import type { KernelService } from './kernelService.js';
+import { armGuards, disarmGuards } from './lastingGuards.js';
 import { requestLaunch } from './launch.js';
 import { ask } from './questions.js';
 import { readBackEverywhere } from './readBack.js';
@@ -20,10 +23,28 @@ export async function freeMemory(kernel: KernelService): Promise<void> {
   }
 }
 
-export function turnOffGuards(kernel: KernelService): Promise<void> {
+async function checkIsPython({ link }: KernelService): Promise<void> {
+  if (!link.isKnownPython && !(await link.isPython())) {
+    throw new Problem(translatable('Guards need a Python kernel.'));
+  }
+}
+
+export function turnOnGuards(kernel: KernelService, choices: GuardChoices): Promise<void> {
   return act(kernel, async () => {
-    await ask(kernel, 'guards.disarm', {});
-    await readBackEverywhere(kernel);
+    await checkIsPython(kernel);
+    choices.choose(kernel.id, true);
+    kernel.dispatch({ type: 'guards-chosen', lasting: true });
+    if (await armGuards(kernel, choices)) {
+      await readBackEverywhere(kernel);
+    }
+  });
+}
+
+export function turnOffGuards(kernel: KernelService, choices: GuardChoices): Promise<void> {
+  return act(kernel, async () => {
+    await checkIsPython(kernel);
+    choices.choose(kernel.id, false);
+    await disarmGuards(kernel);
   });
 }
 

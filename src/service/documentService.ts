@@ -15,6 +15,8 @@ const WITH_CELL_IDS = 5;
 /** A kernel's service, held for one connection. */
 export interface Attachment {
   kernel: KernelService;
+  /** The session's restart has ended, whether or not it worked. */
+  afterRestart(): void;
   release(): void;
 }
 
@@ -106,6 +108,7 @@ export class DocumentService {
 
   private _use(connection: Kernel.IKernelConnection | null): void {
     if (connection === this._connection) {
+      this._attachment?.afterRestart();
       return;
     }
     this._saved = this.incident;

@@ -4,11 +4,13 @@ import type { Kernel, ServerConnection } from '@jupyterlab/services';
 import type { TranslationBundle } from '@jupyterlab/translation';
 import { Signal, type ISignal } from '@lumino/signaling';
 import type { Widget } from '@lumino/widgets';
-import { KernelLink } from '../kernel/kernelLink.js';
+import { KernelLink, loadAgent } from '../kernel/kernelLink.js';
 import { withPresentIds } from '../model/layout.js';
 import { autosave } from './autosave.js';
 import { DocumentService, type Attachment } from './documentService.js';
+import { GuardChoices } from './guardChoices.js';
 import { KernelService } from './kernelService.js';
+import { keepGuards } from './lastingGuards.js';
 import { InvestigationStore } from './store.js';
 import { keepUp } from './upkeep.js';
 
@@ -19,6 +21,7 @@ interface Entry {
 
 /** The open documents, their kernels, and which document the user is in. */
 export class Registry {
+  readonly guardChoices: GuardChoices;
   private readonly _documents = new Map<Widget, DocumentService>();
   private readonly _kernels = new Map<string, Entry>();
   private readonly _store = InvestigationStore.forThisTab();
@@ -31,11 +34,13 @@ export class Registry {
     kernels: Kernel.IManager,
     private readonly _trans: TranslationBundle
   ) {
-    const forgetEnded = () =>
-      this._store.keepOnly([
-        ...[...kernels.running()].map(({ id }) => id),
-        ...this._kernels.keys()
-      ]);
+    this.guardChoices = new GuardChoices(kernels.serverSettings.baseUrl);
+    this.guardChoices.settingChanged.connect(() => void this.prepareGuards());
+    const forgetEnded = () => {
+      const alive = [...[...kernels.running()].map(({ id }) => id), ...this._kernels.keys()];
+      this._store.keepOnly(alive);
+      this.guardChoices.keepOnly(alive);
+    };
     // The manager is also ready after a failed request, when its list is empty.
     kernels.runningChanged.connect(forgetEnded);
   }
@@ -59,6 +64,14 @@ export class Registry {
 
   get kernelAdded(): ISignal<this, KernelService> {
     return this._kernelAdded;
+  }
+
+  /** Fetches the agent if a kernel may want guards, since its first cell will not wait for that. */
+  async prepareGuards(): Promise<void> {
+    if (this.guardChoices.isInUse) {
+      // Arming tries again, and says why it failed.
+      await loadAgent().catch(() => undefined);
+    }
   }
 
   /** The widget's service, which is made on first use and ends with the widget. */
@@ -102,12 +115,14 @@ export class Registry {
 
   /** The service of a connection's kernel, which lasts until its last connection is released. */
   private _attach(connection: Kernel.IKernelConnection, document: DocumentService): Attachment {
-    const { id, serverSettings } = connection;
+    const { id, name, serverSettings } = connection;
     const known = this._kernels.get(id);
     const { kernel, link } = known ?? this._create(id, serverSettings, document);
-    link.connect(connection, document.sessionId ?? '');
+    const { specs } = document.sessionContext.specsManager;
+    link.connect(connection, document.sessionId ?? '', specs?.kernelspecs[name]?.language);
     if (!known) {
       keepUp(kernel);
+      keepGuards(kernel, this.guardChoices);
       this._kernelAdded.emit(kernel);
     }
     const release = () => {
@@ -117,7 +132,7 @@ export class Registry {
         kernel.dispose();
       }
     };
-    return { kernel, release };
+    return { kernel, release, afterRestart: () => link.afterRestart(connection) };
   }
 
   private _create(id: string, settings: ServerConnection.ISettings, first: DocumentService): Entry {

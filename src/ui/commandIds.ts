@@ -9,5 +9,7 @@ export const Command = {
   restartWithVariables: 'cuda-triage:restart-with-variables',
   report: 'cuda-triage:report',
   diagnoseText: 'cuda-triage:diagnose-text',
-  findCause: 'cuda-triage:find-cause'
+  findCause: 'cuda-triage:find-cause',
+  turnOnGuards: 'cuda-triage:turn-on-guards',
+  turnOffGuards: 'cuda-triage:turn-off-guards'
 } as const;

@@ -1,10 +1,11 @@
 import type { ICommandPalette } from '@jupyterlab/apputils';
-import { debugMode } from '../model/inForce.js';
+import { areGuardsOn, debugMode } from '../model/inForce.js';
 import type { Host } from '../steps/host.js';
 import type { Step } from '../steps/step.js';
 import { Command } from './commandIds.js';
 
 const restarts = () => import('../steps/restarts.js');
+const guardSwitch = () => import('../steps/guardSwitch.js');
 const replays = () => import('../steps/replays.js');
 
 export function addCommands(host: Host, palette: ICommandPalette | null): void {
@@ -56,6 +57,20 @@ export function addCommands(host: Host, palette: ICommandPalette | null): void {
     describedBy,
     isEnabled: () => canRestart() && debugMode(registry.current!.kernel!) !== 'off',
     execute: onCurrent(async () => (await restarts()).turnOff)
+  });
+  const kernel = () => registry.current!.kernel!;
+  app.commands.addCommand(Command.turnOnGuards, {
+    label: trans.__('Turn on guards'),
+    caption: trans.__('Stop a bad label or index before it breaks CUDA'),
+    describedBy,
+    isEnabled: () => canRestart() && !(kernel().status.guardsLast && areGuardsOn(kernel())),
+    execute: onCurrent(async () => (await guardSwitch()).guardsOn)
+  });
+  app.commands.addCommand(Command.turnOffGuards, {
+    label: trans.__('Turn off guards'),
+    describedBy,
+    isEnabled: () => canRestart() && (Boolean(kernel().status.guardsLast) || areGuardsOn(kernel())),
+    execute: onCurrent(async () => (await guardSwitch()).guardsOff)
   });
   const tools = [
     [Command.checkSetup, 'setup', trans.__('Check my CUDA set-up')],

@@ -26,6 +26,7 @@ export class Lab {
   readonly bar: Locator;
   readonly dialog: Locator;
   readonly badge: Locator;
+  readonly guardsBadge: Locator;
   /** What the browser has asked kernels to execute. */
   readonly requests: { code: string; silent: boolean; call?: string }[] = [];
   file = '';
@@ -38,6 +39,9 @@ export class Lab {
     this.bar = page.getByRole('group', { name: 'CUDA failure' });
     this.dialog = page.locator('.jp-Dialog');
     this.badge = page.locator('.jp-NotebookPanel').getByRole('status', { name: 'CUDA debug mode' });
+    this.guardsBadge = page
+      .locator('.jp-NotebookPanel')
+      .getByRole('status', { name: 'CUDA guards' });
     page.on('websocket', socket =>
       socket.on('framesent', ({ payload }) => {
         const content = /\{[^{}]*"silent":[^]*/.exec(payload.toString())?.[0] ?? '';

@@ -49,6 +49,7 @@ export class FakeKernel implements IKernelLink, ISessionLink {
   launch: LaunchState = { ...WITHOUT_SERVER, supported: true };
   armed: Armable[] = [];
   python = true;
+  isKnownPython = false;
   catchesInterrupts = false;
   private readonly hooks = new Map<string, () => Promise<void>>();
   private processes = 0;
@@ -111,6 +112,9 @@ export class FakeKernel implements IKernelLink, ISessionLink {
     }
     if (call.endsWith('.arm')) {
       this.armed = [...this.armed, call.split('.')[0] as Armable];
+    }
+    if (call === 'guards.disarm') {
+      this.armed = this.armed.filter(name => name !== 'guards');
     }
     const value = this.launch.active.CUDA_LAUNCH_BLOCKING ?? null;
     return (

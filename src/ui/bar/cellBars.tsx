@@ -3,6 +3,7 @@ import { ReactWidget } from '@jupyterlab/ui-components';
 import { Signal } from '@lumino/signaling';
 import type { PanelLayout, Widget } from '@lumino/widgets';
 import React from 'react';
+import '../../../style/views.css';
 import { sameCell } from '../../model/history.js';
 import type { DocumentService } from '../../service/documentService.js';
 import type { Host } from '../../steps/host.js';

@@ -3,13 +3,11 @@ import { restartWouldBlock, stateOf, wasCleared } from '../../model/blocking.js'
 import { activeVariables, debugMode, isArmed } from '../../model/inForce.js';
 import { translated } from '../../model/translated.js';
 import { BLOCKING } from '../../protocol/environment.js';
-import { turnOffGuards } from '../../service/actions.js';
 import { inspect } from '../../service/inspect.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { restart, restartBlocking, turnOff } from '../../steps/restarts.js';
 import { Button, LinkButton } from '../common/button.js';
-import { Fold } from '../common/fold.js';
 import { useDocument, useHost } from '../common/scope.js';
 import { StepButton } from '../common/stepButton.js';
 import { blockingText } from './blockingText.js';
@@ -42,8 +40,6 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
   const restartButton = !(incident && proposedSteps(kernel, incident).includes(restart)) && (
     <StepButton step={restart} main={offer === 'main'} />
   );
-  // A replay in another tab may show here only as running cells.
-  const busy = Boolean(progress) || kernel.investigation.history.at(-1)?.outcome === 'running';
   return (
     <section className="jp-CudaTriage-part">
       <h4>{trans.__('Blocking mode: %1', states[state])}</h4>
@@ -74,20 +70,6 @@ export function DebugModeView({ kernel, offer }: Props): React.JSX.Element {
       )}
       {isArmed(kernel, 'anomaly') && (
         <p>{trans.__('Anomaly detection is on until the next restart.')}</p>
-      )}
-      {isArmed(kernel, 'guards') && (
-        <Fold title={trans.__('Guards are on')}>
-          <p>
-            {trans.__(
-              'They check PyTorch’s labels, indices and probabilities until the next restart. They cannot see other threads, backward(), TorchScript, compiled code or custom kernels.'
-            )}
-          </p>
-          <p>
-            <Button disabled={busy} onClick={() => void turnOffGuards(kernel)}>
-              {trans.__('Turn off guards')}
-            </Button>
-          </p>
-        </Fold>
       )}
       {others.map(([name, value]) => (
         <code key={name} className="jp-CudaTriage-source">

@@ -13,6 +13,8 @@ export function FailedProbes({ failedProbes }: Pick<Status, 'failedProbes'>): Re
     snapshot: trans.__('The tensors at the failure could not be read:'),
     death: trans.__('The kernel’s death could not be looked into:'),
     history: trans.__('What the kernel ran earlier could not be read:'),
+    guards: trans.__('Guards could not be turned on:'),
+    disarm: trans.__('Guards could not be turned off:'),
     log: trans.__('The kernel log could not be read:')
   };
   return (

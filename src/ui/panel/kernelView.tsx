@@ -1,5 +1,6 @@
 import React, { useState } from 'react';
 import { carryInto } from '../../model/carries.js';
+import { wasBadValueFixed } from '../../model/guardOffer.js';
 import { liveIncident, NOTHING_YET } from '../../model/investigation.js';
 import { restoredNow } from '../../model/lineage.js';
 import { proposedSteps } from '../../steps/catalogue.js';
@@ -8,6 +9,7 @@ import { DataCheckView } from '../cause/dataCheckView.js';
 import { lazyView } from '../common/lazyView.js';
 import { useDocument, useTrans } from '../common/scope.js';
 import { DebugModeView } from '../debugMode/debugModeView.js';
+import { GuardsView } from '../debugMode/guardsView.js';
 import { IncidentView } from '../incident/incidentView.js';
 import { ProgressView } from '../progress/progressView.js';
 import { QuietView, UnwatchedView } from './quietView.js';
@@ -57,8 +59,18 @@ export function KernelView(): React.JSX.Element {
         />
       )
     );
+  const guardsAreDue = !unwatched && wasBadValueFixed(investigation);
+  // Guards keep their place once they are on, so that the answer appears where the button was.
+  const guards = kernel && (
+    <GuardsView
+      kernel={kernel}
+      proposed={guardsAreDue}
+      main={guardsAreDue && !incident && !offersRebuild}
+    />
+  );
   const extras = (
     <>
+      {guardsAreDue && guards}
       {!leads && carried}
       <OwnSettingsView investigation={investigation} />
       {kernel && <DataCheckView kernel={kernel} />}
@@ -90,6 +102,7 @@ export function KernelView(): React.JSX.Element {
       ) : (
         <p className="jp-CudaTriage-part">{trans.__('Start a kernel to use debug mode.')}</p>
       )}
+      {!guardsAreDue && guards}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import React from 'react';
+import '../../../style/views.css';
 import { translatedPhrase } from '../../model/translatedPhrases.js';
 import { proposedSteps } from '../../steps/catalogue.js';
 import { report } from '../../steps/conclusions.js';

@@ -2,7 +2,7 @@ import { ReactWidget, ToolbarButtonComponent } from '@jupyterlab/ui-components';
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { wasCleared } from '../../model/blocking.js';
-import { debugMode, isArmed } from '../../model/inForce.js';
+import { areGuardsOn, debugMode, isArmed } from '../../model/inForce.js';
 import type { DocumentService } from '../../service/documentService.js';
 import type { Host } from '../../steps/host.js';
 import { Command } from '../commandIds.js';
@@ -34,8 +34,24 @@ function badgeText({ trans }: Host, { kernel }: DocumentService): string {
   return texts[mode];
 }
 
+function guardsText({ trans }: Host, { kernel }: DocumentService): string {
+  if (kernel && areGuardsOn(kernel)) {
+    return trans.__('guards on');
+  }
+  return kernel?.status.arming === 'asked' ? trans.__('guards pending') : '';
+}
+
+function Badge({ name, text }: { name: string; text: string }): React.JSX.Element {
+  return (
+    <span className="jp-CudaTriageButton-badge" role="status" aria-label={name}>
+      {text}
+    </span>
+  );
+}
+
 class ToolbarButton extends ReactWidget {
   private _badge = '';
+  private _guards = '';
 
   constructor(
     private readonly _host: Host,
@@ -57,22 +73,19 @@ class ToolbarButton extends ReactWidget {
     return (
       <>
         <ToolbarButtonComponent icon={triageIcon} label={label} tooltip={label} onClick={open} />
-        <span
-          className="jp-CudaTriageButton-badge"
-          role="status"
-          aria-label={trans.__('CUDA debug mode')}
-        >
-          {this._badge}
-        </span>
+        <Badge name={trans.__('CUDA debug mode')} text={this._badge} />
+        <Badge name={trans.__('CUDA guards')} text={this._guards} />
       </>
     );
   }
 
   private _onChange(): void {
-    // The document changes with every cell that runs, so render only if the badge has changed.
+    // The document changes with every cell that runs, so render only if a badge has changed.
     const badge = badgeText(this._host, this._document);
-    if (badge !== this._badge) {
-      this._badge = badge;
+    const guards = guardsText(this._host, this._document);
+    if (badge !== this._badge || guards !== this._guards) {
+      [this._badge, this._guards] = [badge, guards];
+      this.toggleClass('jp-mod-guards', Boolean(guards));
       this.update();
     }
   }
