@@ -14,6 +14,8 @@ export interface Mode {
   tools?: Tool[];
   /** The modules of the agent that it arms. */
   arms?: Armable | Armable[];
+  /** It must see every value being made, so its replay never starts from kept variables. */
+  fromStart?: boolean;
 }
 
 export function launchFor(

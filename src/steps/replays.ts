@@ -1,8 +1,9 @@
 // The ladder: every way to replay a failure. Only the first one that is due is proposed.
 import { translatable } from '../diagnosis/phrase.js';
 import { isInBackward, looksLikeReset } from '../model/clues.js';
+import { FIRST_NAN, isNotFinite, isTraced } from '../model/firstNan.js';
 import { blocking, guards, rung, takesAgent } from './rung.js';
-import type { Situation } from './situation.js';
+import { isCauseConfirmed, type Situation } from './situation.js';
 import type { ReplayStep } from './step.js';
 
 const logsOf = ({ attempts }: Situation) => attempts.flatMap(({ replay }) => replay?.log ?? []);
@@ -44,6 +45,31 @@ export const replayOnCpu = rung({
     !looksLikeReset(situation.attempts, situation.incident)
 });
 
+const nanRung = rung({
+  label: translatable('Find the first NaN'),
+  detail: translatable(
+    'Runs these cells again, and traces a NaN or an infinity back to the operation that made it. Expect it to be several times slower.'
+  ),
+  modes: [
+    blocking,
+    guards,
+    // Kept weights may hold the NaN already.
+    { name: FIRST_NAN, title: translatable('The first NaN'), arms: 'first_nan', fromStart: true }
+  ],
+  helps: situation =>
+    isNotFinite(situation.incident) &&
+    !isTraced(situation.incident) &&
+    !isCauseConfirmed(situation) &&
+    !situation.ranClean
+});
+
+/** It goes above the guard's line, where there is nothing to mend. */
+const findFirstNan: ReplayStep = {
+  ...nanRung,
+  due: (situation, above) => nanRung.due(situation, above) && 'first',
+  run: host => host.showPanel({ view: findFirstNan })
+};
+
 export const REPLAYS: ReplayStep[] = [
   rung({
     label: translatable('Replay with the kernel log'),
@@ -57,6 +83,7 @@ export const REPLAYS: ReplayStep[] = [
     helps: situation => situation.incident.death !== null && !logsOf(situation).length
   }),
   findLine,
+  findFirstNan,
   rung({
     label: translatable('Find the forward line'),
     detail: translatable(

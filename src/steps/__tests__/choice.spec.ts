@@ -181,6 +181,32 @@ describe('the ladder', () => {
   });
 });
 
+describe('Find the first NaN', () => {
+  const NAN = 'Find the first NaN';
+  const guardOn = (value: string) =>
+    `CUDA Triage guard (bce-range): In binary_cross_entropy, \`input[0]\` is ${value}, but no. Mend it.`;
+  const guarded = (value: string) => failed(guardOn(value), 'import torch\nstep()');
+
+  it.each(['nan', 'inf', '-inf'])('leads when a guard has found %s', value => {
+    expect(proposed(guarded(value))).toEqual([NAN, 'Go to the line', 'Find the cause']);
+    const found = replayed(failed(), 'Find the real line', { verdict: 'moved' }, guardOn(value));
+    expect(proposed(found)[0]).toBe(NAN);
+  });
+
+  it('is not proposed for a finite value, or once the data is known to be at fault', () => {
+    expect(proposed(guarded('1.5'))).not.toContain(NAN);
+    expect(proposed(searched(guarded('nan'), FOUND))).not.toContain(NAN);
+  });
+
+  it('is proposed again only if it was stopped', () => {
+    const tried = (ending: Partial<Replay>, raises: string | null) =>
+      proposed(replayed(guarded('nan'), NAN, ending, raises));
+    expect(tried({}, guardOn('nan'))).not.toContain(NAN);
+    expect(tried({ verdict: 'not-reproduced' }, null)).not.toContain(NAN);
+    expect(tried({ verdict: 'stopped' }, guardOn('nan'))[0]).toBe(NAN);
+  });
+});
+
 describe('after a replay', () => {
   it('a guard’s answer leads to the line', () => {
     expect(proposed(replayed(failed(), 'Find the real line', { verdict: 'moved' }, GUARD))).toEqual(
