@@ -3,7 +3,7 @@ import type { SanitizerReport } from '../diagnosis/sanitizer.js';
 import type { LostVariable, Restored } from '../protocol/carry.js';
 import type { Search } from '../protocol/cause.js';
 import type { FilesReport } from '../protocol/keptFiles.js';
-import type { Certainty, ChildrenOutcome } from '../protocol/replay.js';
+import type { Certainty } from '../protocol/replay.js';
 import type { Snapshot } from '../protocol/snapshot.js';
 import { brokeKernel } from './brokeKernel.js';
 
@@ -119,8 +119,8 @@ export interface Replay {
   /** The user has pressed Stop, which the kernel may not have heard yet. */
   stopAsked?: boolean;
   files?: FilesReport | null;
-  /** In a run of a cell's scripts: what the kernel heard from them. */
-  children?: ChildrenOutcome;
+  /** In a run of a cell's scripts: what the one that failed had, and how the last `!` ended. */
+  script?: { reach: 'guarded' | 'unblocked' | 'missed' | 'unknown'; exit: number | null };
   /** When the first run of these cells began, in seconds since 1970. */
   since?: number | null;
 }
