@@ -20,7 +20,6 @@ MAX_MESSAGE = 2000
 # anomaly detection the stack of the forward call.
 GUARD_RESULT = "cuda_triage_guard"
 EXPLANATION = "cuda_triage_explanation"
-EXPLANATION = "cuda_triage_explanation"
 FORWARD_STACK = "cuda_triage_forward"
 
 _PRINTED_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (\S+)$', re.MULTILINE)
@@ -63,8 +62,8 @@ def remember(first_line: str) -> None:
 def recall(first_line: str, count: int) -> BaseException | None:
     """The exception of this execution, if it is the last one or was remembered."""
     for error in [*in_force.faults, *chain(first_line)[:1]]:
-        frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
-        counts = (_frame(frame.f_code.co_filename, 0, "")["count"] for frame in frames)
+        files = (each.f_code.co_filename for each, _ in traceback.walk_tb(error.__traceback__))
+        counts = (frame(file, 0, "")["count"] for file in files)
         if _text(error).startswith(first_line[:200]) and next(filter(None, counts), count) == count:
             return error
     return None
@@ -87,7 +86,7 @@ def _printed_stack(text: str) -> list[tuple[str, int, str]]:
     return [(file, int(line), name) for file, line, name in _PRINTED_FRAME.findall(first)]
 
 
-def _frame(file: str, line: int | None, function: str) -> dict[str, Any]:
+def frame(file: str, line: int | None, function: str) -> dict[str, Any]:
     # IPython 8 and later note which execution each made-up file name stands for.
     counts = getattr(getattr(hooks.ipython(), "compile", None), "_filename_map", {})
     return {
@@ -101,8 +100,8 @@ def _frame(file: str, line: int | None, function: str) -> dict[str, Any]:
 
 def _bounded(stack: list[tuple[str, int, str]]) -> list[dict[str, Any]]:
     outer, rest = stack[:OUTER_FRAMES], stack[OUTER_FRAMES:]
-    users = [frame for frame in rest[:-INNER_FRAMES] if not is_library(frame[0])]
-    return [_frame(*frame) for frame in (*outer, *users[-USER_FRAMES:], *rest[-INNER_FRAMES:])]
+    users = [each for each in rest[:-INNER_FRAMES] if not is_library(each[0])]
+    return [frame(*each) for each in (*outer, *users[-USER_FRAMES:], *rest[-INNER_FRAMES:])]
 
 
 def _shortened(text: str) -> str:

@@ -4,7 +4,9 @@ const files = import.meta.webpackContext('../../jupyterlab_cuda_triage/agent', {
   regExp: /^\.\/[a-z]\w*\.py$/
 });
 
+type UsedByName = 'entry' | 'device_probe' | 'environment' | 'hooks' | 'in_force';
+
 /** The agent's modules by name. */
 export const SOURCES = Object.fromEntries(
   files.keys().map(file => [file.slice('./'.length, -'.py'.length), files(file)])
-) as Record<string, string> & Record<'entry' | 'device_probe', string>;
+) as Record<string, string> & Record<UsedByName, string>;
