@@ -8,6 +8,7 @@ import { IConsoleTracker, type ConsolePanel } from '@jupyterlab/console';
 import { INotebookTracker, type NotebookPanel } from '@jupyterlab/notebook';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { ITranslator, nullTranslator } from '@jupyterlab/translation';
+// eslint-disable-next-line jupyter/prefer-lazy-imports -- the menu needs the commands' labels
 import { addCommands } from './ui/commands.js';
 import type { Host } from './steps/host.js';
 // eslint-disable-next-line jupyter/prefer-lazy-imports -- it must see a kernel's first message

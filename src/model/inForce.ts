@@ -22,6 +22,11 @@ export function areGuardsOn(state: KernelState): boolean {
   return state.status.arming === 'answered' || isArmed(state, 'guards');
 }
 
+/** They are wanted, and the kernel has not answered yet. */
+export function areGuardsPending({ status }: KernelState): boolean {
+  return status.arming === 'asked' && Boolean(status.guardsLast);
+}
+
 /** Debug mode is any variable or tool of ours, in the running process or waiting for the next. */
 export function debugMode(state: KernelState): 'off' | 'on' | 'starting' | 'ending' {
   const { launch, environment } = state.status;

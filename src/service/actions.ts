@@ -4,7 +4,7 @@ import { phraseOf, Problem } from '../kernel/problems.js';
 import type { Variables } from '../protocol/environment.js';
 import type { GuardChoices } from './guardChoices.js';
 import type { KernelService } from './kernelService.js';
-import { armGuards, disarmGuards } from './lastingGuards.js';
+import { armGuards, disarmGuards, keepGuards } from './lastingGuards.js';
 import { requestLaunch } from './launch.js';
 import { ask } from './questions.js';
 import { readBackEverywhere } from './readBack.js';
@@ -32,6 +32,7 @@ async function checkIsPython({ link }: KernelService): Promise<void> {
 export function turnOnGuards(kernel: KernelService, choices: GuardChoices): Promise<void> {
   return act(kernel, async () => {
     await checkIsPython(kernel);
+    keepGuards(kernel, choices);
     choices.choose(kernel.id, true);
     kernel.dispatch({ type: 'guards-chosen', lasting: true });
     if (await armGuards(kernel, choices)) {

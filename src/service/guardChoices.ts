@@ -1,6 +1,8 @@
 import { Signal, type ISignal } from '@lumino/signaling';
 
 const PREFIX = 'jupyterlab-cuda-triage-guards:';
+/** The setting is stored like a kernel's choice, since JupyterLab tells no other tab of a change. */
+const SETTING = '*';
 
 function sharedStorage(): Storage | null {
   try {
@@ -12,7 +14,7 @@ function sharedStorage(): Storage | null {
 
 /**
  * Which kernels are to have guards: the setting, and the clicks that depart from it. Every tab of
- * the browser reads the same clicks. If storage is blocked or full, they last for the page.
+ * the browser reads the same. If storage is blocked or full, they last for the page.
  */
 export class GuardChoices {
   private readonly _settingChanged = new Signal<this, void>(this);
@@ -34,39 +36,48 @@ export class GuardChoices {
 
   /** Whether any kernel may want guards. */
   get isInUse(): boolean {
-    return this._everywhere || this._storedIds().length > 0;
+    return [SETTING, ...this._storedIds()].some(id => this._read(id));
   }
 
   applySetting(everywhere: boolean): void {
-    if (everywhere !== this._everywhere) {
-      this._everywhere = everywhere;
+    const changed = everywhere !== this._everywhere || everywhere !== this.wants(SETTING);
+    this._everywhere = everywhere;
+    this._write(SETTING, everywhere || null);
+    if (changed) {
       this._settingChanged.emit();
     }
   }
 
   wants(kernelId: string): boolean {
-    const stored = this._storage?.getItem(this._prefix + kernelId);
-    return this._unsaved.get(kernelId) ?? (stored ? stored === 'on' : this._everywhere);
+    return this._read(kernelId) ?? this._read(SETTING) ?? false;
   }
 
   choose(kernelId: string, on: boolean): void {
-    const key = this._prefix + kernelId;
-    this._unsaved.delete(kernelId);
-    this._storage?.removeItem(key);
     // Ending a replay's guards is no objection to a setting that is turned on later.
-    if (on || this._everywhere) {
-      try {
-        this._storage!.setItem(key, on ? 'on' : 'off');
-      } catch {
-        this._unsaved.set(kernelId, on);
-      }
-    }
+    this._write(kernelId, on || this.wants(SETTING) ? on : null);
   }
 
   /** Forgets the kernels that have shut down. */
   keepOnly(kernelIds: readonly string[]): void {
-    for (const ended of this._storedIds().filter(id => !kernelIds.includes(id))) {
-      this._storage!.removeItem(this._prefix + ended);
+    const kept = [SETTING, ...kernelIds];
+    this._storedIds().forEach(id => kept.includes(id) || this._write(id, null));
+  }
+
+  private _read(id: string): boolean | undefined {
+    const stored = this._storage?.getItem(this._prefix + id);
+    return this._unsaved.get(id) ?? (stored ? stored === 'on' : undefined);
+  }
+
+  private _write(id: string, on: boolean | null): void {
+    this._unsaved.delete(id);
+    if (on === null) {
+      this._storage?.removeItem(this._prefix + id);
+      return;
+    }
+    try {
+      this._storage!.setItem(this._prefix + id, on ? 'on' : 'off');
+    } catch {
+      this._unsaved.set(id, on);
     }
   }
 

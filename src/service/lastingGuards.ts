@@ -5,8 +5,19 @@ import type { KernelService } from './kernelService.js';
 import { probe } from './probes.js';
 import { readBack, readBackEverywhere } from './readBack.js';
 
-/** The latest request to arm each kernel, unless it has failed. */
-const requests = new WeakMap<KernelService, { processEnded: AbortSignal }>();
+/** The latest request to arm each kernel. It is void once it has failed or been taken back. */
+const requests = new WeakMap<KernelService, { processEnded: AbortSignal; isVoid?: boolean }>();
+
+const followed = new WeakSet<KernelService>();
+
+function voidRequest(kernel: KernelService): void {
+  Object.assign(requests.get(kernel) ?? {}, { isVoid: true });
+}
+
+function wasAsked(kernel: KernelService): boolean {
+  const request = requests.get(kernel);
+  return request?.processEnded === kernel.processEnded && !request.isVoid;
+}
 
 /** A restart drops the requests that wait to be sent, and a new connection can lose a reply. */
 function wasDropped(error: unknown): boolean {
@@ -16,7 +27,6 @@ function wasDropped(error: unknown): boolean {
 /** Sends the request before it returns, so that no cell can overtake it. False if it failed. */
 export async function armGuards(kernel: KernelService, choices: GuardChoices): Promise<boolean> {
   const request = { processEnded: kernel.processEnded };
-  const isLatest = () => requests.get(kernel) === request;
   const send = () => kernel.callAgent('guards.arm', {}, request.processEnded);
   let armed = false;
   requests.set(kernel, request);
@@ -30,19 +40,18 @@ export async function armGuards(kernel: KernelService, choices: GuardChoices): P
     });
     armed = true;
   });
-  if (isLatest()) {
+  if (requests.get(kernel) === request) {
     kernel.dispatch({ type: 'arming-ended', armed });
     if (!armed) {
-      requests.delete(kernel);
+      voidRequest(kernel);
     }
   }
   return armed;
 }
 
 export async function disarmGuards(kernel: KernelService): Promise<void> {
-  requests.delete(kernel);
+  voidRequest(kernel);
   kernel.dispatch({ type: 'guards-chosen', lasting: false });
-  kernel.dispatch({ type: 'arming-ended', armed: false });
   kernel.dispatch({ type: 'probe-ended', probe: 'guards', problem: null });
   await kernel.callAgent('guards.disarm', {});
   await readBackEverywhere(kernel);
@@ -58,20 +67,24 @@ function hasReplayed({ investigation: { attempts, process }, status }: KernelSer
 
 /** Follows the user's choice for one kernel. While that is "off", nothing is sent to it. */
 export function keepGuards(kernel: KernelService, choices: GuardChoices): void {
+  if (followed.has(kernel)) {
+    return;
+  }
+  followed.add(kernel);
   const { link } = kernel;
   let isPython = link.isKnownPython;
   const follow = () => {
     const wanted = choices.wants(kernel.id) && !kernel.isDisposed;
     kernel.dispatch({ type: 'guards-chosen', lasting: wanted && isPython });
     if (!wanted) {
-      requests.delete(kernel);
+      voidRequest(kernel);
     } else if (!isPython) {
       void link.isPython().then(
         answer => answer && ((isPython = true), follow()),
         // The connection has gone, and the next one asks again.
         () => undefined
       );
-    } else if (requests.get(kernel)?.processEnded !== kernel.processEnded) {
+    } else if (!wasAsked(kernel)) {
       void armGuards(kernel, choices).then(armed => armed && readBack(kernel));
     }
   };
@@ -80,6 +93,10 @@ export function keepGuards(kernel: KernelService, choices: GuardChoices): void {
       void probe(kernel, 'disarm', () => disarmGuards(kernel));
     } else {
       follow();
+      // Other tabs do not hear of a change in the settings.
+      if (choices.wants(kernel.id)) {
+        link.announceChange();
+      }
     }
   };
 

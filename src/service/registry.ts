@@ -5,12 +5,12 @@ import type { TranslationBundle } from '@jupyterlab/translation';
 import { Signal, type ISignal } from '@lumino/signaling';
 import type { Widget } from '@lumino/widgets';
 import { KernelLink, loadAgent } from '../kernel/kernelLink.js';
+import { phraseOf } from '../kernel/problems.js';
 import { withPresentIds } from '../model/layout.js';
 import { autosave } from './autosave.js';
 import { DocumentService, type Attachment } from './documentService.js';
 import { GuardChoices } from './guardChoices.js';
 import { KernelService } from './kernelService.js';
-import { keepGuards } from './lastingGuards.js';
 import { InvestigationStore } from './store.js';
 import { keepUp } from './upkeep.js';
 
@@ -29,6 +29,7 @@ export class Registry {
   private readonly _kernelAdded = new Signal<this, KernelService>(this);
   private readonly _documentAdded = new Signal<this, DocumentService>(this);
   private _current: DocumentService | null = null;
+  private _keepGuards?: (kernel: KernelService) => void;
 
   constructor(
     kernels: Kernel.IManager,
@@ -36,6 +37,8 @@ export class Registry {
   ) {
     this.guardChoices = new GuardChoices(kernels.serverSettings.baseUrl);
     this.guardChoices.settingChanged.connect(() => void this.prepareGuards());
+    // Another tab may have turned guards on.
+    window.addEventListener('storage', () => void this.prepareGuards());
     const forgetEnded = () => {
       const alive = [...[...kernels.running()].map(({ id }) => id), ...this._kernels.keys()];
       this._store.keepOnly(alive);
@@ -66,11 +69,21 @@ export class Registry {
     return this._kernelAdded;
   }
 
-  /** Fetches the agent if a kernel may want guards, since its first cell will not wait for that. */
+  /** Fetches the code for guards if a kernel may want them, since its first cell will not wait. */
   async prepareGuards(): Promise<void> {
-    if (this.guardChoices.isInUse) {
-      // Arming tries again, and says why it failed.
-      await loadAgent().catch(() => undefined);
+    const { guardChoices } = this;
+    if (this._keepGuards || !guardChoices.isInUse) {
+      return;
+    }
+    try {
+      const [{ keepGuards }] = await Promise.all([import('./lastingGuards.js'), loadAgent()]);
+      this._keepGuards = kernel => keepGuards(kernel, guardChoices);
+      this._kernels.forEach(({ kernel }) => keepGuards(kernel, guardChoices));
+    } catch (error) {
+      for (const [id, { kernel }] of this._kernels) {
+        const problem = guardChoices.wants(id) ? phraseOf(error) : null;
+        kernel.dispatch({ type: 'probe-ended', probe: 'guards', problem });
+      }
     }
   }
 
@@ -122,7 +135,8 @@ export class Registry {
     link.connect(connection, document.sessionId ?? '', specs?.kernelspecs[name]?.language);
     if (!known) {
       keepUp(kernel);
-      keepGuards(kernel, this.guardChoices);
+      this._keepGuards?.(kernel);
+      void this.prepareGuards();
       this._kernelAdded.emit(kernel);
     }
     const release = () => {

@@ -102,10 +102,11 @@ async function causes(lab: Lab, at: At): Promise<void> {
   await lab.run(1, 2);
   await lab.select(5);
   await lab.startCommand('notebook:run-cell');
+  await lab.button('Turn on guards').click();
   await search();
-  await at('searching', 'The kernel is busy');
+  await at('searching', 'The kernel is busy', 'They have been asked for');
   lab.server.write(`contents/${SEARCH}`, '');
-  await at('cause', 'row 1,234', 'Out of range');
+  await at('cause', 'row 1,234', 'Out of range', 'They stay on across restarts');
 }
 
 async function keeping(lab: Lab, at: At): Promise<void> {

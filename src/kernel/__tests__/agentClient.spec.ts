@@ -27,11 +27,14 @@ function kernelWith(...replies: object[]) {
   return { carried, call: (name: AgentCall) => callAgent(connection, installed, name, {}, signal) };
 }
 
-test('variables are sent at once, even with the agent’s source, so that no cell overtakes them', () => {
-  const { call, carried } = kernelWith({});
-  void call('environment.assign');
-  expect(carried).toEqual(['the reader, the rest']);
-});
+test.each(['environment.assign', 'guards.arm'] as const)(
+  '%s is sent at once, even with the agent’s source, so that no cell overtakes it',
+  name => {
+    const { call, carried } = kernelWith({});
+    void call(name);
+    expect(carried).toEqual(['the reader, the rest']);
+  }
+);
 
 test('a reading sends only the reader, and the first other call sends the whole agent', async () => {
   const { call, carried } = kernelWith(...[1, 1, 2, 2, 2].map(n => ({ version: `v${n}` })));

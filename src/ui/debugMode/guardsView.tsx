@@ -1,5 +1,5 @@
 import React from 'react';
-import { areGuardsOn, isArmed } from '../../model/inForce.js';
+import { areGuardsOn, areGuardsPending, isArmed } from '../../model/inForce.js';
 import { translated } from '../../model/translated.js';
 import type { KernelService } from '../../service/kernelService.js';
 import { guardsOff, guardsOn } from '../../steps/guardSwitch.js';
@@ -71,13 +71,12 @@ interface Props {
 /** Whether the kernel has guards, and the way to turn them on and off. */
 export function GuardsView({ kernel, proposed, main }: Props): React.JSX.Element {
   const trans = useTrans();
-  const { arming, guardsLast } = kernel.status;
   return (
     <section className="jp-CudaTriage-part">
       <h4>{proposed ? trans.__('Catch the next bad value') : trans.__('Guards')}</h4>
       {areGuardsOn(kernel) ? (
         <GuardsInForce kernel={kernel} />
-      ) : arming === 'asked' ? (
+      ) : areGuardsPending(kernel) ? (
         <>
           <p>{trans.__('They have been asked for. The kernel answers as soon as it is free.')}</p>
           <OffButton />
@@ -90,7 +89,7 @@ export function GuardsView({ kernel, proposed, main }: Props): React.JSX.Element
             )}
           </p>
           <StepButton step={guardsOn} main={main} />
-          {guardsLast && <OffButton />}
+          {kernel.status.guardsLast && <OffButton />}
         </>
       )}
     </section>

@@ -2,7 +2,7 @@ import { ReactWidget, ToolbarButtonComponent } from '@jupyterlab/ui-components';
 import type { Widget } from '@lumino/widgets';
 import React from 'react';
 import { wasCleared } from '../../model/blocking.js';
-import { areGuardsOn, debugMode, isArmed } from '../../model/inForce.js';
+import { areGuardsOn, areGuardsPending, debugMode, isArmed } from '../../model/inForce.js';
 import type { DocumentService } from '../../service/documentService.js';
 import type { Host } from '../../steps/host.js';
 import { Command } from '../commandIds.js';
@@ -38,7 +38,7 @@ function guardsText({ trans }: Host, { kernel }: DocumentService): string {
   if (kernel && areGuardsOn(kernel)) {
     return trans.__('guards on');
   }
-  return kernel?.status.arming === 'asked' ? trans.__('guards pending') : '';
+  return kernel && areGuardsPending(kernel) ? trans.__('guards pending') : '';
 }
 
 function Badge({ name, text }: { name: string; text: string }): React.JSX.Element {
