@@ -43,6 +43,8 @@ class Child:
     def __init__(self, site: str) -> None:
         self._reports = os.path.join(site, REPORTS)
         self._hook: Any = None
+        # They add up, because `__main__` has lost its file by the time that Python exits.
+        self._files: set[str] = set()
 
     def report(self) -> None:
         """Writes the value of the blocking variable, and then the program's own files."""
@@ -53,9 +55,10 @@ class Child:
             modules = [each for each in list(sys.modules.values()) if type(each) is type(sys)]
             files = [vars(module).get("__file__") or "" for module in modules]
             library = os.path.dirname(os.__file__)
-            own = [f for f in files if f and "-packages" not in f and not f.startswith(library)]
+            own = (f for f in files if f and "-packages" not in f and not f.startswith(library))
+            self._files.update(own)
             with open(os.path.join(self._reports, str(os.getpid())), "wb") as file:
-                file.write(os.fsencode("\n".join([os.environ.get(BLOCKING, ""), *own])))
+                file.write(os.fsencode("\n".join([os.environ.get(BLOCKING, ""), *self._files])))
 
     def watch_errors(self) -> None:
         former = sys.excepthook

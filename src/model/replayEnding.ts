@@ -5,6 +5,7 @@ import { isRunOf } from './history.js';
 import { incidentOf } from './incident.js';
 import type { Execution, Incident, Investigation } from './investigation.js';
 import { caughtError, forwardPlace, ordinaryError } from './replayPlaces.js';
+import { reachOf } from './scriptRun.js';
 import { caughtAccess } from './toolRuns.js';
 import { compare, hasLine, sameError, type Ending } from './verdict.js';
 
@@ -83,8 +84,7 @@ function withCaught(ending: Ending, investigation: Investigation, latest: Replay
   return { verdict: 'different', error, caught: true };
 }
 
-/** How a replay ended whose last cell to start was `latest`. `stopped` is whether the user asked. */
-export function endingOf(
+function endingOfCells(
   investigation: Investigation,
   before: Incident,
   latest: ReplayedCell | null,
@@ -104,4 +104,23 @@ export function endingOf(
   return isFailingCell && execution.outcome === 'ok'
     ? withCaught({ verdict: 'not-reproduced' }, investigation, latest)
     : { verdict: 'stopped', cutBy: 'skip' };
+}
+
+/** How a replay ended whose last cell to start was `latest`. `stopped` is whether the user asked. */
+export function endingOf(
+  investigation: Investigation,
+  before: Incident,
+  latest: ReplayedCell | null,
+  stopped: boolean
+): Ending {
+  const ending = endingOfCells(investigation, before, latest, stopped);
+  const children = latest?.outcome?.children;
+  if (!children || ending.verdict === 'stopped') {
+    return ending;
+  }
+  const { exit } = children;
+  const reach = reachOf(children, ending.after ? investigation.incident : null);
+  // A cell succeeds however its `!` ends, and a script that failed early has shown nothing.
+  const verdict = exit && ending.verdict === 'not-reproduced' ? 'different' : ending.verdict;
+  return { ...ending, verdict, script: { reach, exit } };
 }

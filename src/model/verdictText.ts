@@ -1,7 +1,9 @@
 import type { TranslationBundle } from '@jupyterlab/translation';
 import type { Certainty } from '../protocol/replay.js';
+import { FIRST_NAN } from './firstNan.js';
 import type { Attempt, Replay } from './investigation.js';
 import { fellShort } from './pastReplays.js';
+import { SCRIPTS } from './scriptRun.js';
 import { hasLine } from './verdict.js';
 
 function obstacleText(own: Certainty | undefined, trans: TranslationBundle): string {
@@ -19,6 +21,16 @@ function obstacleText(own: Certainty | undefined, trans: TranslationBundle): str
   }
 }
 
+/** Whether a replay's line has no better claim to be the real one than the line before it. */
+function isNoTruer(modes: string[], before: Attempt['before'], { script }: Replay): boolean {
+  return (
+    // The line of its abort need not be the fault's.
+    modes.includes('sanitizer') ||
+    (modes.includes(FIRST_NAN) && before?.findings[0].action === 'fix-value') ||
+    (modes.includes(SCRIPTS) && script?.reach !== 'guarded')
+  );
+}
+
 /** How a replay ended, in a few words. */
 export function verdictText(
   { modes, before }: Attempt,
@@ -33,8 +45,7 @@ export function verdictText(
       if (lineless) {
         return trans.__('It failed in another cell, at no known line.');
       }
-      // The line of its abort need not be the fault's.
-      if (modes.includes('sanitizer')) {
+      if (isNoTruer(modes, before, replay)) {
         return trans.__('It failed again, at another line.');
       }
       return before && !hasLine(before)
@@ -45,6 +56,12 @@ export function verdictText(
     case 'same-cell':
       return trans.__('It failed in the same cell, at no known line.');
     case 'different':
+      if (replay.script?.exit && !replay.after && !error) {
+        return trans.__(
+          'No verdict: the script ended with status %1, and no CUDA error. Its output is under the cell.',
+          replay.script.exit
+        );
+      }
       if (!onCpu && fellShort(replay)) {
         return trans.__(
           'No verdict: a different error came first. It may come from the kept variables, which the full replay does not use.'

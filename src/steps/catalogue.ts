@@ -5,6 +5,7 @@ import { goToCell, goToLine, keepWorking, report } from './conclusions.js';
 import { applyFix, findCause } from './findCause.js';
 import { REPAIRS } from './repairs.js';
 import { REPLAYS } from './replays.js';
+import { rerunScript } from './rerunScript.js';
 import { restart, restartBlocking, turnOff } from './restarts.js';
 import { situationOf } from './situation.js';
 import type { Step } from './step.js';
@@ -17,6 +18,7 @@ const STEPS: Step[] = [
   goToLine,
   goToCell,
   findCause,
+  rerunScript,
   ...REPLAYS,
   report,
   restartBlocking,

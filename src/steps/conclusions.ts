@@ -1,9 +1,13 @@
 // The steps that end a search for the faulty line.
 import { translatable } from '../diagnosis/phrase.js';
+import { placeOfFrame } from '../model/cause/answer.js';
 import { isInBackward } from '../model/clues.js';
-import type { Incident, Place, Replay } from '../model/investigation.js';
+import { firstNanFrame } from '../model/firstNan.js';
+import type { Incident, Investigation, Place } from '../model/investigation.js';
 import { attemptsOn } from '../model/tried.js';
 import { goTo, locate } from './places.js';
+import { rerunScript } from './rerunScript.js';
+import { findFile, openFile } from './scriptFiles.js';
 import { isOwn, wasNotReproduced } from './situation.js';
 import { isReplay, type Step } from './step.js';
 
@@ -13,26 +17,36 @@ export const keepWorking: Step = {
   due: situation => isOwn(situation) && wasNotReproduced(situation) && 'first'
 };
 
-const foundPlace = (incident: Incident, replay?: Replay | null): Place =>
-  replay?.forward ?? replay?.error?.place ?? incident.place;
+function foundPlace(investigation: Investigation, incident: Incident): Place {
+  const replay = attemptsOn(investigation, incident).at(-1)?.replay;
+  const frame = firstNanFrame(incident);
+  const firstNan = frame && placeOfFrame(investigation, incident, frame);
+  return firstNan ?? replay?.forward ?? replay?.error?.place ?? incident.place;
+}
 
 const goToPlace = (label: Step['label'], withLine: boolean): Step => ({
   label,
   cost: [],
   due(situation, above) {
-    const { finding, incident, replay } = situation;
+    const { finding, investigation, incident, replay } = situation;
     const moved = replay?.verdict === 'moved' && !isInBackward(incident);
     const found =
       finding.action === 'fix-value' || moved || Boolean(replay?.forward ?? replay?.error);
-    const fits = (foundPlace(incident, replay).line !== null) === withLine;
+    const fits = (foundPlace(investigation, incident).line !== null) === withLine;
     return found && fits && isOwn(situation) && !above.includes(keepWorking) && 'then';
   },
   async run(host, document) {
     const { kernel, incident } = document;
-    const replay = kernel && incident && attemptsOn(kernel.investigation, incident).at(-1)?.replay;
-    const place = incident && foundPlace(incident, replay);
-    const located = place && locate(host, document, place);
-    if (located) {
+    if (!kernel || !incident) {
+      return;
+    }
+    const firstNan = firstNanFrame(incident);
+    const inFile = firstNan?.count === null && { ...firstNan, line: firstNan.line ?? 1 };
+    const path = inFile && (await findFile(host, document, inFile));
+    const located = locate(host, document, foundPlace(kernel.investigation, incident));
+    if (path) {
+      await openFile(host, path, inFile.line);
+    } else if (located) {
       await goTo(host, located);
     }
   }
@@ -47,7 +61,10 @@ export const report: Step = {
   cost: [translatable('For a forum or an issue. You see it first.')],
   due(situation, above) {
     const unexplained = ['locate', 'read-log'].includes(situation.finding.action);
-    return unexplained && isOwn(situation) && !above.some(isReplay) && 'then';
+    const isLast = isOwn(situation)
+      ? !above.some(isReplay)
+      : Boolean(situation.replay) && !above.includes(rerunScript);
+    return unexplained && isLast && 'then';
   },
   run: host => host.showPanel({ view: 'report', focus: true })
 };

@@ -24,6 +24,16 @@ export function locate({ registry }: Host, current: DocumentService, place: Plac
     : null;
 }
 
+export function selectLine(editor: NonNullable<Cell['editor']>, line: number): void {
+  const start = { line: line - 1, column: 0 };
+  editor.focus();
+  editor.setSelection({
+    start,
+    end: { ...start, column: editor.getLine(start.line)?.length ?? 0 }
+  });
+  editor.revealPosition(start);
+}
+
 export async function goTo({ app }: Host, { document, cell, index, line }: Located): Promise<void> {
   const notebook = document.notebook!;
   app.shell.activateById(document.widget.id);
@@ -34,12 +44,6 @@ export async function goTo({ app }: Host, { document, cell, index, line }: Locat
   if (line !== null && cell.editor) {
     cell.inputHidden = false;
     notebook.mode = 'edit';
-    const start = { line: line - 1, column: 0 };
-    cell.editor.focus();
-    cell.editor.setSelection({
-      start,
-      end: { ...start, column: cell.editor.getLine(start.line)?.length ?? 0 }
-    });
-    cell.editor.revealPosition(start);
+    selectLine(cell.editor, line);
   }
 }

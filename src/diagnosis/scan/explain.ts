@@ -10,6 +10,8 @@ import type { Passage } from './passage.js';
 import { lastTraceback, userFrames } from '../traceback/frames.js';
 
 const MAX_EVIDENCE_LENGTH = 700;
+/** A longer line has not been wrapped to fit a terminal. */
+const UNWRAPPED_LENGTH = 160;
 const CHILD_PROCESS =
   /Process (\d+) terminated with|in DataLoader worker process|_?RemoteTraceback/;
 const DSA_NOTE = translatable(
@@ -29,6 +31,12 @@ function details({ rule, variant }: Sighting, message: string): Phrase[] {
   });
 }
 
+/** A guard writes one line, and what a launcher or another rank prints after it is no part of it. */
+function guardDetails(sighting: Sighting, message: string, line: string): Phrase[] {
+  const [joined, alone] = [details(sighting, message), details(sighting, line)];
+  return alone.length && (line.length > UNWRAPPED_LENGTH || !joined.length) ? alone : joined;
+}
+
 /** Puts a rule's advice and what the text says together. */
 export function explain(sighting: Sighting, passage: Passage, following: string): Diagnosis {
   const { rule, variant, warning, raised, message, voice } = sighting;
@@ -41,6 +49,10 @@ export function explain(sighting: Sighting, passage: Passage, following: string)
       .join('\n')
   );
   const own = failureText(message, passage.head, above, following);
+  const told =
+    advice.action === 'fix-value'
+      ? guardDetails(sighting, own.message, passage.line.text)
+      : details(sighting, own.message);
   return {
     family: rule.family,
     cause: advice.cause ?? null,
@@ -51,7 +63,7 @@ export function explain(sighting: Sighting, passage: Passage, following: string)
     severity: warning ? 'warning' : 'error',
     asynchronous: advice.asynchronous ?? false,
     headline: advice.headline,
-    ...composed([...details(sighting, own.message), [advice.explanation]]),
+    ...composed([...told, [advice.explanation]]),
     evidence: [],
     checks: candidatesFor(advice.checks, own),
     clues: [...new Set([...readClues(own), ...(variant.library ? [variant.library] : [])])],

@@ -41,7 +41,8 @@ function allFrames(lines: readonly Line[]): Frame[] {
     inTorchScript ||= text.startsWith('Traceback of TorchScript');
     if (frame) {
       // These quote another line than their own: IPython the one before, TorchScript several.
-      const misquoted = inTorchScript || (frame.line && COMPREHENSION.test(frame.function ?? ''));
+      const drawn = frame.line && !text.startsWith('File "');
+      const misquoted = inTorchScript || (drawn && COMPREHENSION.test(frame.function ?? ''));
       current = misquoted || isInMagic(frame) ? null : frame;
       frames.push(frame);
     } else if (current && arrow) {

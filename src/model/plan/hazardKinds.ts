@@ -1,3 +1,5 @@
+import type { TranslationBundle } from '@jupyterlab/translation';
+
 /** What no copy of a file can take back, and code that was not checked for it. */
 const NEED_A_CHOICE = [
   'uploads',
@@ -37,4 +39,24 @@ export interface Hazard {
 
 export function needsChoice({ kind }: Hazard): boolean {
   return NEED_A_CHOICE.some(each => each === kind);
+}
+
+export function hazardLabels(trans: TranslationBundle): Record<HazardKind, string> {
+  return {
+    uploads: trans.__('Uploads'),
+    'deletes-remotely': trans.__('Deletes on another machine'),
+    'changes-a-database': trans.__('Changes a database'),
+    sends: trans.__('Sends'),
+    'submits-a-job': trans.__('Submits a job'),
+    'starts-a-tracked-run': trans.__('Starts a new tracked run'),
+    unzips: trans.__('Unzips only the files that are missing'),
+    installs: trans.__('Installs'),
+    downloads: trans.__('Downloads'),
+    'waits-for-input': trans.__('Waits for input'),
+    'resets-variables': trans.__('Changes a CUDA variable'),
+    'runs-a-script': trans.__('Runs a script'),
+    unread: trans.__('Too long to check, and may upload'),
+    failed: trans.__('Failed last time'),
+    interrupted: trans.__('Was interrupted, and may not end by itself')
+  };
 }

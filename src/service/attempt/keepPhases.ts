@@ -9,6 +9,7 @@ import { wasEdited } from '../../model/history.js';
 import { layoutOf } from '../../model/layout.js';
 import { pathTo } from '../../model/lineage.js';
 import type { ReplayBrief } from '../../model/replayBrief.js';
+import { SCRIPTS } from '../../model/scriptRun.js';
 import { storedForm } from '../../model/storedForm.js';
 import { firstRunBegan } from '../../model/pastReplays.js';
 import type { AttemptContext, Phase } from './phase.js';
@@ -71,8 +72,11 @@ export const keep: Phase = {
     const notebook = link.notebooks.path();
     const { leftOut, needs, remade, givenBack } = request;
     const short = needs && true;
-    const { past = [] } = carryInto(investigation, investigation.process) ?? {};
-    const steps = cells.map(({ repeats }) => past.findIndex(run => run.id === repeats));
+    const { past = [], steps: former = [] } = carryInto(investigation, investigation.process) ?? {};
+    // With no restart, the cells only add to what the process has.
+    const steps = request.restart
+      ? cells.map(({ repeats }) => past.findIndex(run => run.id === repeats))
+      : former;
     kernel.dispatch({
       type: 'replay-began',
       replay: {
@@ -102,6 +106,7 @@ export const keep: Phase = {
         })),
         short,
         givenBack: short && givenBack,
+        children: request.modes.some(({ name }) => name === SCRIPTS) || undefined,
         awaitThreads: Boolean(before!.inThread)
       };
       const keeping = request.unprotected ? null : { since, scope };

@@ -88,6 +88,10 @@ export const arm: Phase = {
     checkCameBack(kernel, request.needs ?? []);
     const signal = AbortSignal.any([deadline, stop, processEnded]);
     const isPython = await abortable(signal, () => kernel.link.isPython());
+    if (!request.restart && request.cells) {
+      // The user's own cells may be running or queued, and the replay comes after them.
+      await readBackOrThrow(kernel, signal);
+    }
     const modes = request.modes.filter(({ arms }) => isPython || !arms);
     // Recorded first, since a call that has been sent may still run after the wait has ended.
     if (modes.length || request.cells) {

@@ -9,6 +9,7 @@ import { explanationOf } from '../../model/translatedPhrases.js';
 import { attemptsOn } from '../../model/tried.js';
 import { isShownByCpu } from '../../model/verdict.js';
 import { findCause } from '../../steps/findCause.js';
+import { rerunScript } from '../../steps/rerunScript.js';
 import { findLine } from '../../steps/replays.js';
 import { mustRestartForFix, situationOf } from '../../steps/situation.js';
 import type { Step } from '../../steps/step.js';
@@ -21,6 +22,7 @@ import { FindingBody } from '../common/findingView.js';
 import { Fold } from '../common/fold.js';
 import { FreedNotice } from '../common/freedNotice.js';
 import { HoldersView } from '../common/holdersView.js';
+import { lazyView } from '../common/lazyView.js';
 import { MemoryBar } from '../common/memoryBar.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { KernelProse, Prose } from '../common/prose.js';
@@ -32,6 +34,8 @@ import { IncidentFacts } from './incidentFacts.js';
 import { MissedStep, OtherWays, TriedView } from './ladderView.js';
 import { LogView } from './logView.js';
 import { TensorsView } from './tensorsView.js';
+
+const ScriptWarning = lazyView(async () => (await import('./scriptWarning.js')).ScriptWarning);
 
 interface Props {
   incident: Incident;
@@ -95,6 +99,7 @@ export function IncidentView({
         <p>{trans.__('Make the fix in your cells, then restart.')}</p>
       )}
       {searching && <SearchProgress kernel={kernel} />}
+      {steps.includes(rerunScript) && <ScriptWarning incident={incident} />}
       {steps.map(
         (step, index) =>
           !(searching && step === findCause) && (

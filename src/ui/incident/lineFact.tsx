@@ -1,7 +1,9 @@
 import React from 'react';
 import { blockingAt } from '../../model/blocking.js';
 import { isInBackward } from '../../model/clues.js';
+import { isNotFinite } from '../../model/firstNan.js';
 import type { Incident } from '../../model/investigation.js';
+import { wasScriptBlocking } from '../../model/scriptRun.js';
 import { incidentFrames } from '../../model/snapshot.js';
 import { usualAbort } from '../../model/toolRuns.js';
 import { attemptsOn } from '../../model/tried.js';
@@ -25,9 +27,12 @@ export function LineFact({ incident }: { incident: Incident }): React.JSX.Elemen
       <InnerFrames deepest={incidentFrames(incident).at(-1)} />
     </>
   );
-  const late = asynchronous && (subprocess || blocking !== 'on');
+  const attempt = kernel ? attemptsOn(kernel.investigation, incident).at(-1) : undefined;
+  const blocked = subprocess ? wasScriptBlocking(attempt, incident) : blocking === 'on';
+  const late = asynchronous && !blocked;
   const distrust = trans.__('This line cannot be trusted: the fault may be earlier.');
-  if (incident.place.line === null) {
+  const inScript = subprocess && hasLine(incident) && !late;
+  if (incident.place.line === null && !inScript) {
     return (
       <Fact tone="unsure">
         {incident.death ? trans.__('It was running') : trans.__('Reported in')} {link}
@@ -35,7 +40,6 @@ export function LineFact({ incident }: { incident: Incident }): React.JSX.Elemen
       </Fact>
     );
   }
-  const attempt = kernel && attemptsOn(kernel.investigation, incident).at(-1);
   if (attempt && usualAbort(attempt, incident) === 'happened' && !incident.traceback) {
     return (
       <Fact tone="unsure">
@@ -51,9 +55,17 @@ export function LineFact({ incident }: { incident: Incident }): React.JSX.Elemen
     : action === 'repair-setup'
       ? trans.__('The set-up is a more likely cause than this line.')
       : trans.__('This is the line that failed.');
+  const lead =
+    incident.place.line === null
+      ? trans.__('The fault is in a script of')
+      : action !== 'fix-value'
+        ? trans.__('Reported at')
+        : isNotFinite(incident)
+          ? trans.__('A guard stopped it at')
+          : trans.__('The fault is at');
   return (
     <Fact tone={late ? 'unsure' : 'good'}>
-      {action === 'fix-value' ? trans.__('The fault is at') : trans.__('Reported at')} {link}
+      {lead} {link}
       {late ? distrust : action !== 'fix-value' && trust}
     </Fact>
   );

@@ -2,6 +2,7 @@ import React from 'react';
 import { isInBackward, looksLikeReset } from '../../model/clues.js';
 import type { Attempt, Incident, Replay } from '../../model/investigation.js';
 import { restoredNow } from '../../model/lineage.js';
+import { SCRIPTS } from '../../model/scriptRun.js';
 import { usualAbort } from '../../model/toolRuns.js';
 import { incidentFrames } from '../../model/snapshot.js';
 import { endedInUnsureStep } from '../../model/pastReplays.js';
@@ -11,6 +12,7 @@ import { Fact } from '../common/fact.js';
 import { PlaceLink } from '../common/placeLink.js';
 import { useDocument, useTrans } from '../common/scope.js';
 import { InnerFrames } from './innerFrames.js';
+import { ScriptReach } from './scriptReach.js';
 
 function ResetAdvice({ incident }: { incident: Incident }): React.JSX.Element {
   const trans = useTrans();
@@ -62,9 +64,14 @@ export function VerdictFacts({
   const { verdict, error, obstacle, forward, after } = replay;
   const abort = usualAbort(attempt, incident);
   const { kernel } = useDocument();
+  const ofScript = attempt.modes.includes(SCRIPTS);
   const halfRun =
-    verdict === 'stopped' && !replay.cutBy && attempt.process === kernel?.investigation.process;
-  const found = (verdict === 'moved' && !replay.lineless) || Boolean(forward);
+    verdict === 'stopped' &&
+    !replay.cutBy &&
+    !ofScript &&
+    attempt.process === kernel?.investigation.process;
+  const moved = verdict === 'moved' && (!ofScript || replay.script?.reach === 'guarded');
+  const found = (moved && !replay.lineless) || Boolean(forward);
   const elsewhere =
     (after !== null || error) &&
     !verdict?.startsWith('same-') &&
@@ -89,6 +96,7 @@ export function VerdictFacts({
           </div>
         )}
       </Fact>
+      {replay.script && <ScriptReach {...replay.script} />}
       {abort && (
         <Fact tone="good">
           {abort === 'happened'

@@ -1,6 +1,5 @@
-import type { TranslationBundle } from '@jupyterlab/translation';
 import React, { useId } from 'react';
-import { needsChoice, type Hazard, type HazardKind } from '../../model/plan/hazardKinds.js';
+import { hazardLabels, needsChoice, type Hazard } from '../../model/plan/hazardKinds.js';
 import { headlineOf } from '../../model/plan/headline.js';
 import { withRepeats, type PlannedCell } from '../../model/plan/plan.js';
 import { locate } from '../../steps/places.js';
@@ -9,26 +8,6 @@ import { useDocument, useHost } from '../common/scope.js';
 
 const HAZARDS_SHOWN = 4;
 const NAMES_SHOWN = 6;
-
-function hazardLabels(trans: TranslationBundle): Record<HazardKind, string> {
-  return {
-    uploads: trans.__('Uploads'),
-    'deletes-remotely': trans.__('Deletes on another machine'),
-    'changes-a-database': trans.__('Changes a database'),
-    sends: trans.__('Sends'),
-    'submits-a-job': trans.__('Submits a job'),
-    'starts-a-tracked-run': trans.__('Starts a new tracked run'),
-    unzips: trans.__('Unzips only the files that are missing'),
-    installs: trans.__('Installs'),
-    downloads: trans.__('Downloads'),
-    'waits-for-input': trans.__('Waits for input'),
-    'resets-variables': trans.__('Changes a CUDA variable'),
-    'runs-a-script': trans.__('Runs a script'),
-    unread: trans.__('Too long to check, and may upload'),
-    failed: trans.__('Failed last time'),
-    interrupted: trans.__('Was interrupted, and may not end by itself')
-  };
-}
 
 interface Props {
   cell: PlannedCell;

@@ -63,6 +63,7 @@ export function usePlan(
   // What the CPU run has made is not what a GPU would have had.
   const mayBeShort =
     keeps &&
+    !modes.some(({ fromStart }) => fromStart) &&
     !isArmed(kernel, 'cpu_run') &&
     !isFromCpuRun(investigation) &&
     canStartFromKept(investigation, incident);
