@@ -12,7 +12,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from jupyterlab_cuda_triage.agent import guards, hooks
-from jupyterlab_cuda_triage.agent.suspects import PREFIX
+from jupyterlab_cuda_triage.agent.guard_error import PREFIX
 
 X = torch.arange(12.0).reshape(3, 4)
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jupyterlab_cuda_triage.agent import guards
-from jupyterlab_cuda_triage.agent.suspects import PREFIX
+from jupyterlab_cuda_triage.agent.guard_error import PREFIX
 
 SEEDED = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 X = torch.arange(12.0).reshape(3, 4)

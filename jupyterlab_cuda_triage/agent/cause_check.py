@@ -33,7 +33,7 @@ class Check:
         if taps.loaders:
             # Its variables come from a batch, as after `next(iter(loader))`.
             self._step = Step(self._prepare_and_run, self._step.variables)
-        self._names = Names(notebook, self._step.variables)
+        self._names = Names(notebook.now, self._step.variables, notebook.remade.values())
         self._progress = functools.partial(report.progress, site, self._names)
         self._remade = notebook.remade
 

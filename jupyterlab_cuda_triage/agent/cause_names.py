@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import collections
-from typing import Any, Iterator
+from typing import Any, Iterable, Iterator
 
 from .cause_fields import Attribute, is_dataset, parts
-from .cause_scope import Namespace
 from .metadata import attributes, is_a
 
 _DEPTH = 3
@@ -57,13 +56,15 @@ def _layers(name: str, module: Any) -> Iterator[tuple[str, Any]]:
 class Names:
     """A variable that the step itself names is preferred to any other for the same object."""
 
-    def __init__(self, notebook: Namespace, used: dict[str, Any]) -> None:
-        own = {name: value for name, value in notebook.now.items() if name[0] != "_"}
+    def __init__(
+        self, variables: dict[str, Any], used: dict[str, Any], remade: Iterable[Any] = ()
+    ) -> None:
+        own = {name: value for name, value in variables.items() if name[0] != "_"}
         own.pop("In", None), own.pop("Out", None)
         first = [(name, value) for name, value in used.items() if own.get(name) is value]
         self._found: dict[int, tuple[str, Any]] = {}
         self._visit([*first, *own.items()])
-        self._visit([(each.name, each.value) for each in notebook.remade.values()])
+        self._visit([(each.name, each.value) for each in remade])
         self._visit(list(used.items()))
         models = [each for each in self._found.values() if is_a(each[1], "torch.nn.Module")]
         # A layer goes by its path in the largest model that has it.

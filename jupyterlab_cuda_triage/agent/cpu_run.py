@@ -7,7 +7,16 @@ import os
 import sys
 from typing import Any
 
-from . import cpu_run_calls, cpu_run_cuda, cpu_run_precision, cpu_run_trainers, hooks, in_force
+from . import (
+    cpu_run_calls,
+    cpu_run_cuda,
+    cpu_run_precision,
+    cpu_run_trainers,
+    eager,
+    guards,
+    hooks,
+    in_force,
+)
 
 
 def _step_plainly(optimizer: Any, *_: Any) -> None:
@@ -22,14 +31,6 @@ def _redirect_default_type(torch: Any) -> None:
     torch.set_default_tensor_type = lambda t: plain(cpu_run_calls.cpu_type(t))
 
 
-def _leave_uncompiled(torch: Any) -> None:
-    """Compiling for the CPU needs a C++ compiler, and hides the line of an error."""
-    os.environ["TORCH_COMPILE_DISABLE"] = "1"
-    plain = torch.compile
-    # With `fullgraph`, it is an error that nothing was compiled.
-    torch.compile = lambda *args, **kwargs: plain(*args, **{**kwargs, "fullgraph": False})
-
-
 def _redirect(torch: Any) -> None:
     cpu_run_calls.redirect_calls(torch)
     cpu_run_cuda.redirect_generator(torch)
@@ -40,7 +41,6 @@ def _redirect(torch: Any) -> None:
     torch._C._set_sdp_use_math = lambda _: None
     # These came with PyTorch 2.
     with contextlib.suppress(AttributeError):
-        _leave_uncompiled(torch)
         sys.modules["torch.optim.optimizer"].register_optimizer_step_pre_hook(_step_plainly)
         for storage_class in (torch.UntypedStorage, torch.TypedStorage):
             storage_class.cuda = lambda storage, *_, **__: storage
@@ -57,4 +57,7 @@ def arm() -> None:
     # The server has done this already, where it can.
     os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
     hooks.with_torch(_redirect)
+    guards.arm()
+    # Compiling for the CPU needs a C++ compiler, and hides the line of an error.
+    eager.arm()
     cpu_run_trainers.redirect()

@@ -9,7 +9,7 @@ import traceback
 from types import FrameType, TracebackType
 from typing import Any
 
-from . import guards, index_checks, last_error
+from . import guard_checks, index_checks, last_error
 
 _GPU_ONLY = re.compile(
     r"(?:torch\.cuda|triton|flash_attn\w*|cupy\w*|pycuda|numba\.cuda|pynvml|transformer_engine)\b"
@@ -48,8 +48,8 @@ def _had_bad_value(error: BaseException) -> bool:
     calls = [f for f in frames if _is_ours(f) and f.f_code.co_name == "__torch_function__"]
     if torch and calls:
         func, args, kwargs = (calls[-1].f_locals[name] for name in ("func", "args", "kwargs"))
-        check = guards.checks_by_function(torch).get(func)
-        if check and guards.objection_to(torch, func, check, args, kwargs):
+        check = guard_checks.by_function(torch).get(func)
+        if check and guard_checks.first_failed(torch, check, args, kwargs):
             return True
     # No guard covers every operation, and TorchScript and a loader's worker leave only text.
     in_torch = any(_is_ours(frame) or _module(frame).startswith("torch.") for frame in frames[-1:])
@@ -60,12 +60,12 @@ def _had_bad_value(error: BaseException) -> bool:
 
 def _is_silent_on_a_gpu(error: Exception, func: Any, args: Any, kwargs: Any) -> bool:
     torch = sys.modules["torch"]
-    check = guards.checks_by_function(torch).get(func)
+    check = guard_checks.by_function(torch).get(func)
     # A plain number is checked at the call on a GPU too, and code may rely on that error.
     if check is index_checks.subscript and index_checks.is_plain_subscript(args[1]):
         return False
     if check:
-        return bool(guards.objection_to(torch, func, check, args, kwargs))
+        return bool(guard_checks.first_failed(torch, check, args, kwargs))
     return bool(_ABOUT_A_VALUE.search(str(error)))
 
 

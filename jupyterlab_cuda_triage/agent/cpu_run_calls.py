@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import sys
-import threading
 from types import FrameType
 from typing import Any, Callable
 
-from . import cpu_run_asserts, cpu_run_blame, cpu_run_precision, last_error
+from . import cpu_run_asserts, cpu_run_blame, cpu_run_precision, hooks, last_error
 from .cpu_run_copies import Copier
 
 
@@ -103,6 +102,4 @@ def redirect_calls(torch: Any) -> None:
     torch.Tensor.record_stream = lambda *_, **__: None
     variable = torch.autograd.Variable
     variable._execution_engine = _Engine(variable._execution_engine, mode)
-    # A mode belongs to one thread. Subclasses override `run`, so its caller is wrapped.
-    thread: Any = threading.Thread
-    thread._bootstrap_inner = _inside(mode, thread._bootstrap_inner)
+    hooks.in_new_threads(lambda: mode)

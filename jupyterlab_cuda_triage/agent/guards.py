@@ -2,89 +2,37 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import sys
 import types
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterator
 
-from . import hooks, in_force, index_checks, value_checks
-from .suspects import Suspect, error_for
+from . import eager, guard_batches, guard_checks, guard_error, hooks, in_force, index_checks
+from .guard_stack import forget_own_frames
+from .shadow_tensors import each_tensor
+from .suspects import Suspect
 
-Check = Callable[..., Iterable[Suspect]]
-
-_FUNCTIONAL: dict[str, Check] = {
-    "cross_entropy": index_checks.labels,
-    "nll_loss": index_checks.labels,
-    "embedding": index_checks.embedding,
-    "embedding_bag": index_checks.embedding_bag,
-    "one_hot": index_checks.one_hot,
-    "binary_cross_entropy": value_checks.binary_cross_entropy,
-}
-# Looked up in torch and in torch.Tensor.
-_OPERATIONS: dict[str, Check] = {
-    "embedding": index_checks.raw_embedding,
-    "embedding_bag": index_checks.raw_embedding_bag,
-    "__getitem__ __setitem__": index_checks.subscript,
-    "index_put index_put_": index_checks.index_put,
-    "gather scatter scatter_ scatter_add scatter_add_": index_checks.gather_or_scatter,
-    "scatter_reduce scatter_reduce_": index_checks.gather_or_scatter,
-    "index_select index_add index_add_ index_copy index_copy_": index_checks.index_select,
-    "index_fill index_fill_": index_checks.index_fill,
-    "take": index_checks.take,
-    "multinomial": value_checks.multinomial,
-    "bernoulli": value_checks.bernoulli,
-    "bernoulli_": value_checks.bernoulli_in_place,
-    "masked_scatter masked_scatter_": value_checks.masked_scatter,
-    "repeat_interleave": value_checks.repeat_interleave,
-}
 # Any function mode turns their fast path off, which changes masked results.
 _FAST_PATHS = ("TransformerEncoder", "TransformerEncoderLayer", "MultiheadAttention")
 
-
-def checks_by_function(torch: Any) -> dict[Any, Check]:
-    checks = {getattr(torch.nn.functional, name): check for name, check in _FUNCTIONAL.items()}
-    for names, check in _OPERATIONS.items():
-        for owner in (torch, torch.Tensor):
-            checks.update({getattr(owner, n): check for n in names.split() if hasattr(owner, n)})
-    return checks
+# Each may give an exception that says more, to be raised in the guard's place.
+listeners: list[Callable[[Suspect, Exception], Exception | None]] = []
 
 
-def _is_being_recorded(torch: Any) -> bool:
-    """Under vmap or a tracer, reading a value would fail or end up in the trace."""
-    keys = getattr(torch._C, "_TorchDispatchModeKey", None)
-    return bool(
-        torch._C._functorch.peek_interpreter_stack() is not None
-        or torch._C._get_tracing_state()
-        or (keys and torch._C._get_dispatch_mode(keys.PROXY))
-        or (torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing())
-    )
-
-
-def _has_values(torch: Any, value: Any) -> bool:
-    """Meta, fake and distributed tensors have none to read here."""
-    if isinstance(value, (tuple, list)):
-        return all(_has_values(torch, item) for item in value[:16])
-    return not isinstance(value, torch.Tensor) or (
-        not value.is_meta and type(value).__torch_dispatch__ is torch.Tensor.__torch_dispatch__
-    )
-
-
-def objection_to(torch: Any, func: Any, check: Check, args: Any, kwargs: Any) -> Exception | None:
-    try:
-        with torch._C.DisableTorchFunction(), torch.no_grad():
-            if _is_being_recorded(torch) or not _has_values(torch, [*args, *kwargs.values()]):
-                return None
-            suspects = list(check(*args, **kwargs))
-            flags = [suspect.bad.any() for suspect in suspects]
-            # Flags meet on the GPU, so that a call costs one read from it.
-            flags.sort(key=lambda flag: bool(flag.is_cpu))
-            if not flags or not functools.reduce(torch.logical_or, flags).item():
-                return None
-            suspect = next(suspect for suspect in suspects if suspect.bad.any())
-            name = "indexing" if func.__name__.startswith("__") else func.__name__
-            return error_for(name, suspect)
-    except Exception:
-        # Arguments that a check cannot read are PyTorch's to complain about.
-        return None
+def _refuse(torch: Any, suspect: Suspect, func: Any, args: Any, kwargs: Any) -> Any:
+    """On the CPU a bad value breaks nothing, so PyTorch decides whether and what to raise."""
+    __tracebackhide__ = True
+    own = None
+    with torch._C.DisableTorchFunction():
+        on_cpu = all(each.is_cpu for each in each_tensor(torch, [args, list(kwargs.values())]))
+    if on_cpu and suspect.is_checked_by_cpu:
+        try:
+            return func(*args, **kwargs)
+        except Exception as error:
+            own = error
+    objection = guard_error.error_for(func.__name__, suspect, own, on_cpu)
+    raise next(filter(None, (each(suspect, objection) for each in listeners)), objection)
 
 
 class _Guards:
@@ -96,7 +44,7 @@ class _Guards:
         # PyTorch 1 has no stack of function modes.
         if not self.enabled or not hasattr(torch._C, "_len_torch_function_stack"):
             return
-        checks = checks_by_function(torch)
+        checks = guard_checks.by_function(torch)
         compiler = getattr(torch, "compiler", None)
         is_compiling = getattr(compiler, "is_compiling", None) or torch._utils.is_compiling
         subscript, is_plain = index_checks.subscript, index_checks.is_plain_subscript
@@ -107,21 +55,35 @@ class _Guards:
             ) -> Any:
                 __tracebackhide__ = True
                 kwargs = kwargs or {}
-                if not is_compiling() and func in checks:
-                    check = checks[func]
-                    if not (check is subscript and is_plain(args[1])):
-                        objection = objection_to(torch, func, check, args, kwargs)
-                        if objection:
-                            raise objection
-                return func(*args, **kwargs)
+                if is_compiling():
+                    return func(*args, **kwargs)
+                try:
+                    check = checks.get(func)
+                    if check and not (check is subscript and is_plain(args[1])):
+                        suspect = guard_checks.first_failed(torch, check, args, kwargs)
+                        if suspect:
+                            return _refuse(torch, suspect, func, args, kwargs)
+                    return func(*args, **kwargs)
+                except Exception as error:
+                    forget_own_frames(error)
+                    raise
 
         mode = GuardMode()
-        mode.__enter__()
 
         def leave() -> None:
             hooks.set_mode_stack(torch, [m for m in hooks.mode_stack(torch) if m is not mode])
 
-        self._undo += [checks.clear, leave]
+        @contextlib.contextmanager
+        def in_thread() -> Iterator[None]:
+            hooks.enter_beneath(torch, mode)
+            try:
+                yield
+            finally:
+                leave()
+
+        hooks.enter_beneath(torch, mode)
+        self._undo += [checks.clear, leave, hooks.in_new_threads(in_thread)]
+        self._undo += guard_batches.follow(torch)
         for name in _FAST_PATHS:
             self._spare_fast_path(torch, getattr(torch.nn, name), leave, is_compiling)
 
@@ -129,24 +91,31 @@ class _Guards:
         self, torch: Any, module: Any, leave: Callable[[], None], is_compiling: Callable[[], bool]
     ) -> None:
         forward, get_stack, set_stack = module.forward, hooks.mode_stack, hooks.set_mode_stack
+        forget = forget_own_frames
 
         def outside_the_mode(self: Any, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
-            if self.training or is_compiling():
+            if is_compiling():
                 return forward(self, *args, **kwargs)
-            stack = get_stack(torch)
-            leave()
+            stack = None if self.training else get_stack(torch)
             try:
+                if stack:
+                    leave()
                 return forward(self, *args, **kwargs)
+            except Exception as error:
+                forget(error)
+                raise
             finally:
-                set_stack(torch, stack)
+                if stack:
+                    set_stack(torch, stack)
 
         # TorchScript reads the wrapped source, and resolves its names in the wrapper's globals.
         wrapper = types.FunctionType(
             outside_the_mode.__code__, forward.__globals__, closure=outside_the_mode.__closure__
         )
-        module.forward = functools.update_wrapper(wrapper, forward)
-        self._undo.append(lambda: setattr(module, "forward", forward))
+        self._undo.append(
+            hooks.replace(module, "forward", functools.update_wrapper(wrapper, forward))
+        )
 
     def disarm(self) -> None:
         self.enabled = False
@@ -159,13 +128,19 @@ _guards: _Guards | None = None
 
 def arm() -> None:
     global _guards
-    disarm()
-    _guards = _Guards()
-    hooks.with_torch(_guards.arm)
+    if not (_guards and _guards.enabled):
+        _guards = _Guards()
+        hooks.with_torch(_guards.arm)
     in_force.armed.add("guards")
 
 
 def disarm() -> None:
+    """Also ends what a replay has armed for the guards' sake."""
+    if "first_nan" in in_force.armed:
+        sys.modules[f"{__package__}.first_nan"].disarm()
+    # The CPU run cannot compile.
+    if "cpu_run" not in in_force.armed:
+        eager.disarm()
     in_force.armed.discard("guards")
     if _guards:
         _guards.disarm()

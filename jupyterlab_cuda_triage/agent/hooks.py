@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.machinery
 import sys
 import threading
 from types import ModuleType
-from typing import Any, Callable
+from typing import Any, Callable, ContextManager
 
 
 class _ImportWatch:
@@ -77,3 +78,41 @@ def set_mode_stack(torch: Any, modes: list[Any]) -> None:
         torch._C._pop_torch_function_stack()
     for mode in modes:
         torch._C._push_on_torch_function_stack(mode)
+
+
+def enter_beneath(torch: Any, mode: Any) -> None:
+    """A mode that a `with` block has entered must stay on top, and a default device at the foot."""
+    stack = mode_stack(torch)
+    foot = 1 if stack and type(stack[0]).__name__ == "DeviceContext" else 0
+    set_mode_stack(torch, [*stack[:foot], mode, *stack[foot:]])
+
+
+def replace(owner: Any, name: str, value: Any) -> Callable[[], None]:
+    """Returns what undoes it. That leaves alone whatever has been put there since."""
+    former = getattr(owner, name)
+    setattr(owner, name, value)
+
+    def undo() -> None:
+        if getattr(owner, name) is value:
+            setattr(owner, name, former)
+
+    return undo
+
+
+def in_new_threads(make_context: Callable[[], ContextManager[Any]]) -> Callable[[], None]:
+    """A mode belongs to one thread. Returns what ends this for the threads that start later."""
+    # Subclasses override `run`, so its caller is wrapped.
+    plain = vars(threading.Thread)["_bootstrap_inner"]
+    makers = [make_context]
+
+    def bootstrap(thread: threading.Thread) -> None:
+        with makers[0]() if makers else contextlib.nullcontext():
+            plain(thread)
+
+    undo = replace(threading.Thread, "_bootstrap_inner", bootstrap)
+
+    def end() -> None:
+        makers.clear()
+        undo()
+
+    return end

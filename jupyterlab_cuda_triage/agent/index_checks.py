@@ -1,50 +1,17 @@
-"""Checks on labels and indices. Each has the parameter names of the function that it guards."""
+"""Checks on ids and indices. Each has the parameter names of the function that it guards."""
 
 from __future__ import annotations
 
+import math
+import numbers
 import sys
 from typing import Any, Iterator
 
-from .suspects import Bounds, Suspect
-
-
-def _span(low: int, high: int) -> str:
-    return f"{low} to {high}" if high >= low else "none is valid"
+from .suspects import Bounds, Suspect, span
 
 
 def _is_index(tensor: Any) -> bool:
     return str(getattr(tensor, "dtype", "")) in ("torch.int64", "torch.int32")
-
-
-def labels(
-    input: Any,
-    target: Any,
-    weight: Any = None,
-    size_average: Any = None,
-    ignore_index: int = -100,
-    *_: Any,
-    **__: Any,
-) -> Iterator[Suspect]:
-    if target.is_floating_point():
-        return
-    classes = input.shape[1 if input.dim() > 1 else 0]
-
-    def fix(value: int) -> str:
-        if value < 0 or value == 255:
-            # A model of Transformers makes its own loss, so there only the label can change.
-            return f'If {value} means "no label", use {ignore_index} or pass ignore_index={value}.'
-        outputs = f"give the last layer {int(target.max()) + 1} outputs"
-        return (
-            f"Count labels from 0, or {outputs}."
-            if value == classes
-            else f"Map the labels to that range, or {outputs}."
-        )
-
-    wide = target.long()
-    bad = ((wide < 0) | (wide >= classes)) & (wide != ignore_index)
-    limit = f"the model has {classes} classes ({_span(0, classes - 1)})"
-    bounds = Bounds(0, classes - 1, ignore_index)
-    yield Suspect("target", target, bad, limit, fix, "class-label", IndexError, bounds)
 
 
 def _ids(ids: Any, weight: Any, error: type[Exception]) -> Iterator[Suspect]:
@@ -54,15 +21,14 @@ def _ids(ids: Any, weight: Any, error: type[Exception]) -> Iterator[Suspect]:
         if value < 0:
             note = " -100 is for labels only." if value == -100 else ""
             return f"Pad inputs with the padding token's id.{note}"
-        return (
-            f"If these are token ids, the table needs {int(ids.max()) + 1} rows. "
-            f"If they are positions, cut the sequence to {rows}."
-        )
+        return f"The table needs {int(ids.max()) + 1} rows."
 
     if _is_index(ids):
-        limit = f"the table has {rows} rows ({_span(0, rows - 1)})"
+        limit = f"the table has {rows} rows ({span(0, rows - 1)})"
         bad = (ids < 0) | (ids >= rows)
-        yield Suspect("input", ids, bad, limit, fix, "index-range", error, Bounds(0, rows - 1))
+        yield Suspect(
+            "input", ids, bad, limit, fix, "index-range", error, Bounds(0, rows - 1), weight
+        )
 
 
 def embedding(input: Any, weight: Any, *_: Any, **__: Any) -> Iterator[Suspect]:
@@ -83,7 +49,9 @@ def embedding_bag(
         bad[1:] |= offsets[1:] < offsets[:-1]
         limit = f"offsets must start at 0, never fall, and end by {input.numel()}"
         fix = "Pass where each bag starts, which is the running sum of the lengths before it."
-        yield Suspect("offsets", offsets, bad, limit, lambda _: fix, "other")
+        yield Suspect(
+            "offsets", offsets, bad, limit, lambda _: fix, "other", is_checked_by_cpu=False
+        )
 
 
 def raw_embedding_bag(
@@ -93,7 +61,7 @@ def raw_embedding_bag(
 
 
 def _along(
-    index: Any, size: int, what: str, wraps: bool, error: type[Exception]
+    source: Any, index: Any, size: int, what: str, wraps: bool, error: type[Exception]
 ) -> Iterator[Suspect]:
     def fix(value: int) -> str:
         if value < 0 and not wraps:
@@ -102,15 +70,17 @@ def _along(
 
     if _is_index(index):
         low = -size if wraps else 0
-        limit = f"{what} has size {size} ({_span(low, size - 1)})"
+        limit = f"{what} has size {size} ({span(low, size - 1)})"
         bad = (index < low) | (index >= size)
-        yield Suspect("index", index, bad, limit, fix, "index-range", error, Bounds(low, size - 1))
+        yield Suspect(
+            "index", index, bad, limit, fix, "index-range", error, Bounds(low, size - 1), source
+        )
 
 
 def _by_dimension(wraps: bool, error: type[Exception]) -> Any:
     def check(input: Any, dim: int, index: Any, *_: Any, **__: Any) -> Iterator[Suspect]:
         return _along(
-            index, input.shape[dim] if input.dim() else 1, f"dimension {dim}", wraps, error
+            input, index, input.shape[dim] if input.dim() else 1, f"dimension {dim}", wraps, error
         )
 
     return check
@@ -121,8 +91,32 @@ index_select = _by_dimension(False, IndexError)
 index_fill = _by_dimension(True, IndexError)
 
 
-def take(input: Any, index: Any, **_: Any) -> Iterator[Suspect]:
-    return _along(index, input.numel(), "the flattened tensor", True, IndexError)
+def take(input: Any, index: Any, *_: Any, **__: Any) -> Iterator[Suspect]:
+    return _along(input, index, input.numel(), "the flattened tensor", True, IndexError)
+
+
+def max_unpool(dimensions: int) -> Any:
+    def each(value: Any) -> Any:
+        return [value] * dimensions if isinstance(value, int) else value
+
+    def check(
+        input: Any,
+        indices: Any,
+        kernel_size: Any,
+        stride: Any = None,
+        padding: Any = 0,
+        output_size: Any = None,
+    ) -> Iterator[Suspect]:
+        steps = zip(
+            input.shape[-dimensions:], each(stride or kernel_size), each(kernel_size), each(padding)
+        )
+        usual = [(size - 1) * step + kernel - 2 * pad for size, step, kernel, pad in steps]
+        size = math.prod((usual if output_size is None else output_size)[-dimensions:])
+        fix = "Pass the indices of the matching pooling layer, and its input's size as output_size."
+        for suspect in _along(None, indices, size, "each plane of the output", False, RuntimeError):
+            yield suspect._replace(argument="indices", fix=lambda _: fix, bounds=None)
+
+    return check
 
 
 def one_hot(input: Any, num_classes: int = -1) -> Iterator[Suspect]:
@@ -130,7 +124,7 @@ def one_hot(input: Any, num_classes: int = -1) -> Iterator[Suspect]:
         counted = num_classes != -1
         bad = (input < 0) | (input >= num_classes) if counted else input < 0
         limit = (
-            f"there are {num_classes} classes ({_span(0, num_classes - 1)})"
+            f"there are {num_classes} classes ({span(0, num_classes - 1)})"
             if counted
             else "a class cannot be negative"
         )
@@ -140,6 +134,7 @@ def one_hot(input: Any, num_classes: int = -1) -> Iterator[Suspect]:
 
 
 _PLAIN_INDEX = (int, slice, type(None), type(...))
+_SHORT_LIST = 32
 
 
 def _dimensions_taken(item: Any) -> int:
@@ -154,14 +149,23 @@ def is_plain_subscript(key: Any) -> bool:
     """Slices and integers are checked on the host, and are most of what code does."""
     if type(key) is tuple:
         return all(type(item) in _PLAIN_INDEX for item in key)
-    return type(key) in _PLAIN_INDEX
+    # A dataset is often asked for a row by one of NumPy's integers.
+    return type(key) in _PLAIN_INDEX or isinstance(key, numbers.Integral)
+
+
+def _is_read_as_tuple(key: Any) -> bool:
+    """PyTorch reads a short list of sequences or tensors as an index for each dimension."""
+    nested = (list, tuple, slice, type(None), type(...), sys.modules["torch"].Tensor)
+    return (
+        isinstance(key, list)
+        and len(key) < _SHORT_LIST
+        and any(isinstance(item, nested) or getattr(item, "ndim", 0) for item in key)
+    )
 
 
 def subscript(input: Any, indices: Any, *_: Any, **__: Any) -> Iterator[Suspect]:
     torch = sys.modules["torch"]
-    if isinstance(indices, list) and not all(isinstance(item, int) for item in indices):
-        # Some releases read such a list as a tuple.
-        return
+    indices = tuple(indices) if _is_read_as_tuple(indices) else indices
     items: list[Any] = [
         item if isinstance(item, (*_PLAIN_INDEX, torch.Tensor)) else torch.as_tensor(item)
         for item in (indices if isinstance(indices, tuple) else (indices,))
@@ -173,7 +177,7 @@ def subscript(input: Any, indices: Any, *_: Any, **__: Any) -> Iterator[Suspect]
         if item is ...:
             dim += input.dim() - sum(map(_dimensions_taken, items))
         elif torch.is_tensor(item):
-            yield from _along(item, input.shape[dim], f"dimension {dim}", True, IndexError)
+            yield from _along(input, item, input.shape[dim], f"dimension {dim}", True, IndexError)
         dim += _dimensions_taken(item)
 
 

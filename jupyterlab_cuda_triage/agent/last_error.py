@@ -21,6 +21,8 @@ MAX_MESSAGE = 2000
 GUARD_RESULT = "cuda_triage_guard"
 EXPLANATION = "cuda_triage_explanation"
 FORWARD_STACK = "cuda_triage_forward"
+# That which says whether a guard's operation was on the CPU.
+GUARDED_ON_CPU = "cuda_triage_on_cpu"
 
 _PRINTED_FRAME = re.compile(r'^ *File "(.+)", line (\d+), in (\S+)$', re.MULTILINE)
 _NEXT_IN_CHAIN = re.compile(r"^(?:During handling of the|The above exception was)", re.MULTILINE)

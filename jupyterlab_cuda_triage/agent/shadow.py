@@ -10,19 +10,18 @@ import sys
 from types import FrameType
 from typing import Any, Callable, Collection, ContextManager, Iterator
 
-from . import guards, hooks, index_checks
+from . import guard_checks, hooks, index_checks
 from .last_error import is_library
 from .shadow_origins import JOINS, TAKES_FEATURES, Origin, after, marked, origin_of
 from .shadow_random import seed
 from .shadow_tensors import Tensors, each_tensor
-from .shadow_trace import FINITE, Limit, PassEnded, Sighting, Trace
+from .shadow_trace import FINITE, Limit, PassEnded, Sighting, Trace, kind_of
 from .suspects import Suspect
 
 _MOVES = {"to", "cuda", "cpu", "pin_memory", "type", "type_as"}
 _READS = {"item", "tolist", "numpy", "equal", "allclose", "is_nonzero"}
 _READS |= {f"__{name}__" for name in ("bool", "int", "float", "index", "array", "format", "repr")}
 _VIEWS = ("data", "T", "mT")
-_KINDS = {"class-label": "label", "bce-range": "probability", "bad-probabilities": "probability"}
 # A loop that waits for an answer from the GPU, as generation does, would never end.
 _MOST_GUESSES = 32
 _GO_BETWEENS = (
@@ -52,7 +51,7 @@ class Shadow:
         self.tensors = Tensors(torch)
         # The modules that are being called, outermost first.
         self.modules: list[Any] = []
-        self._checks = guards.checks_by_function(torch)
+        self._checks = guard_checks.by_function(torch)
         self._trace = Trace()
         self._awaited: set[Limit] = set()
         # Limits that are met more than once in a pass, so that no meeting is known to be the last.
@@ -208,7 +207,7 @@ class Shadow:
         caller = self._caller
         origin = origin_of(operands[0]) if operands else Origin()
         for suspect in suspects:
-            kind = _KINDS.get(suspect.cause, "id" if "embedding" in name else "index")
+            kind = kind_of(suspect, name)
             is_table = kind == "index" and name != "one_hot" and not operands[0].is_meta
             layer = caller if kind == "id" else operands[0] if is_table else origin.layer
             # A table that is made in the step is another object in each pass.

@@ -6,9 +6,14 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .suspects import Bounds
+from .suspects import Bounds, Suspect
 
 FINITE = Bounds(-sys.maxsize, sys.maxsize)
+_KINDS = {"class-label": "label", "bce-range": "probability", "bad-probabilities": "probability"}
+
+
+def kind_of(suspect: Suspect, operation: str) -> str:
+    return _KINDS.get(suspect.cause, "id" if "embedding" in operation else "index")
 
 
 class PassEnded(BaseException):

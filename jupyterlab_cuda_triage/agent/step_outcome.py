@@ -9,7 +9,7 @@ from typing import Any
 
 from . import cpu_run_blame, hooks, in_force, last_error, past_cells
 from .interrupts import InterruptWatch
-from .suspects import GUARDED_ON_CPU
+from .last_error import GUARDED_ON_CPU
 
 
 def _essence(summary: str) -> str:

@@ -1,16 +1,8 @@
-"""A tensor that may hold bad values, and the exception that names them."""
+"""A tensor that may hold bad values, as a check describes it."""
 
 from __future__ import annotations
 
-import inspect
-import sys
 from typing import Any, Callable, NamedTuple
-
-from .last_error import GUARD_RESULT
-
-PREFIX = "CUDA Triage guard"
-# The attribute of a guard's exception that says whether the values were on the CPU.
-GUARDED_ON_CPU = "cuda_triage_on_cpu"
 
 
 class Bounds(NamedTuple):
@@ -35,57 +27,11 @@ class Suspect(NamedTuple):
     error: type[Exception] = RuntimeError
     # None where a range does not describe what is valid.
     bounds: Bounds | None = None
+    # The table, the weight or the output whose size sets the bounds.
+    source: Any = None
+    # If not, CPU PyTorch reads past the end of its memory, and so must not be tried.
+    is_checked_by_cpu: bool = True
 
 
-def _users_name(tensor: Any) -> str | None:
-    frame = inspect.currentframe()
-    library = sys.modules["torch"].__path__[0]
-    while frame and (
-        frame.f_code.co_filename.startswith(library)
-        or frame.f_globals.get("__package__") == __package__
-        or frame.f_code.co_name == "__torch_function__"
-    ):
-        frame = frame.f_back
-    names = list(frame.f_locals.items()) if frame else []
-    return next((name for name, value in names if value is tensor and name[0] != "_"), None)
-
-
-def _result(operation: str, suspect: Suspect) -> dict[str, Any]:
-    places = suspect.bad.nonzero()
-    position = places[0].tolist()
-    value = suspect.values[tuple(position)].item()
-    name = _users_name(suspect.values)
-    return {
-        "cause": suspect.cause,
-        "operation": operation,
-        "argument": suspect.argument,
-        "variable": name if name != suspect.argument else None,
-        "position": position,
-        # As text, because JSON has no NaN and JavaScript rounds large integers.
-        "value": f"{value:.9g}" if isinstance(value, float) else str(value),
-        "bad": len(places),
-        "total": suspect.bad.numel(),
-        "limit": suspect.limit,
-        "fix": suspect.fix(value),
-    }
-
-
-def _message(result: dict[str, Any]) -> str:
-    """Logs hold this wording, and the rule for device assertions recognises it."""
-    position, variable = result["position"], result["variable"]
-    where = result["argument"] + (str(position) if position else "")
-    alias = f" (your `{variable}`)" if variable else ""
-    count = f" Bad values: {result['bad']} of {result['total']}." if position else ""
-    return (
-        f"{PREFIX} ({result['cause']}): In {result['operation']}, `{where}`{alias} is "
-        f"{result['value']}, but {result['limit']}.{count} {result['fix']}"
-    )
-
-
-def error_for(operation: str, suspect: Suspect) -> Exception:
-    """It carries the result twice: as a message for people and logs, and as data for the panel."""
-    result = _result(operation, suspect)
-    error = suspect.error(_message(result))
-    setattr(error, GUARD_RESULT, result)
-    setattr(error, GUARDED_ON_CPU, bool(suspect.values.is_cpu))
-    return error
+def span(low: int, high: int) -> str:
+    return f"{low} to {high}" if high >= low else "none is valid"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 from . import in_force
@@ -32,3 +33,7 @@ def take_over(former: dict[str, Any]) -> None:
 
         former["guards"].disarm()
         guards.arm()
+        # The former code has ended these with its guards.
+        for name in sorted(in_force.armed & {"eager", "first_nan"}):
+            in_force.armed.discard(name)
+            importlib.import_module(f"{__package__}.{name}").arm()

@@ -87,3 +87,45 @@ def repeat_interleave(
         yield Suspect(
             "repeats.sum()", total, total != output_size, limit, lambda _: advice, "other"
         )
+
+
+def poisson(input: Any, *_: Any, **__: Any) -> Iterator[Suspect]:
+    def fix(value: float) -> str:
+        return "Apply softplus or exp to the rates." if math.isfinite(value) else _NOT_FINITE
+
+    limit = "a rate must be 0 or more"
+    yield Suspect("input", input, ~(input >= 0), limit, fix, "bad-probabilities")
+
+
+def segment_reduce(
+    data: Any,
+    reduce: str,
+    *,
+    lengths: Any = None,
+    offsets: Any = None,
+    axis: int = 0,
+    unsafe: bool = False,
+    **_: Any,
+) -> Iterator[Suspect]:
+    size, fix = data.shape[axis], "Count the segments from the same data that is reduced."
+    if offsets is not None:
+        bad = (offsets < 0) | (offsets > size)
+        bad[..., 1:] |= offsets[..., 1:] < offsets[..., :-1]
+        limit = f"offsets must lie between 0 and {size}, and never fall"
+        yield Suspect(
+            "offsets", offsets, bad, limit, lambda _: fix, "other", is_checked_by_cpu=False
+        )
+        return
+    total = lengths.sum(-1)
+    for argument, values, bad, limit in (
+        ("lengths", lengths, lengths < 0, "a length must be 0 or more"),
+        (
+            "lengths.sum(-1)",
+            total,
+            total > size if unsafe else total != size,
+            f"dimension {axis} has size {size}",
+        ),
+    ):
+        yield Suspect(
+            argument, values, bad, limit, lambda _: fix, "other", is_checked_by_cpu=not unsafe
+        )

@@ -1,0 +1,130 @@
+"""Notes which rows the latest batches of each DataLoader hold. It runs none of the user's code."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import sys
+import weakref
+from typing import Any, Callable, NamedTuple
+
+from . import guard_stack, hooks
+from .cause_fields import parts
+from .metadata import is_a
+
+# Trainers fetch ahead, and gather several batches before a step that accumulates gradients.
+_KEPT_BATCHES = 16
+_MOST_VALUES = 2**18
+_DEPTH = 3
+_DRAWN = "cuda_triage_drawn"
+
+
+class Part(NamedTuple):
+    path: tuple[Any, ...]
+    # Gives the tensor, or None if it has been freed or changed.
+    tensor: Callable[[], Any]
+
+
+class Batch(NamedTuple):
+    dataset: Callable[[], Any]
+    # As the sampler gave them: a list, or one index where the loader makes no batches.
+    rows: Any
+    parts: list[Part]
+    # For each list of texts in it, their lengths.
+    texts: list[list[int]]
+    # A collator of the user's may sort rows, drop them or change their values.
+    is_in_order: bool
+    is_stacked: bool
+
+
+# The newest first.
+latest: collections.deque[Batch] = collections.deque(maxlen=_KEPT_BATCHES)
+
+
+def _held(tensor: Any) -> Callable[[], Any]:
+    """The loop usually drops its tensor as it moves it to the GPU, so a small one is kept."""
+    is_cheap = tensor.is_cpu and not tensor.requires_grad and not tensor.is_shared()
+    is_small = tensor.is_cpu and tensor.numel() <= _MOST_VALUES
+    if is_small and not (is_cheap and tensor._base is None):
+        # A view would keep its whole base alive, and a worker's tensor a file descriptor.
+        copy = tensor.detach().clone()
+        return lambda: copy
+    version = None if tensor.is_inference() else tensor._version
+    reference = (lambda kept: lambda: kept)(tensor) if is_small else weakref.ref(tensor)
+
+    def unchanged() -> Any:
+        found = reference()
+        return found if found is not None and version in (None, found._version) else None
+
+    return unchanged
+
+
+def _collect(value: Any, path: tuple[Any, ...], batch: Batch) -> None:
+    if is_a(value, "torch.Tensor"):
+        batch.parts.append(Part(path, _held(value)))
+    elif type(value) in (list, tuple) and value and all(type(item) is str for item in value):
+        batch.texts.append(list(map(len, value)))
+    elif len(path) < _DEPTH:
+        for key, item in parts(value):
+            _collect(item, (*path, key), batch)
+
+
+def _dataset_of(iterator: Any) -> Callable[[], Any]:
+    with contextlib.suppress(TypeError):
+        return weakref.ref(iterator._dataset)
+    # A list has no weak references.
+    owner = weakref.ref(iterator)
+    return lambda: getattr(owner(), "_dataset", None)
+
+
+def _note(iterator: Any, data: Any) -> None:
+    drawn = vars(iterator).get(_DRAWN)
+    if not drawn:
+        return
+    rows = drawn.popleft()
+    # The Trainer of Transformers wraps the collator, to leave out unused columns.
+    collator = getattr(iterator._collate_fn, "data_collator", iterator._collate_fn)
+    maker = str(getattr(collator, "__module__", ""))
+    is_stacked = maker.startswith("torch.utils.data")
+    is_in_order = is_stacked or maker.startswith("transformers.")
+    batch = Batch(_dataset_of(iterator), rows, [], [], is_in_order, is_stacked)
+    with sys.modules["torch"]._C.DisableTorchFunction():
+        _collect(data, (), batch)
+    latest.appendleft(batch)
+
+
+def follow(torch: Any) -> list[Callable[[], None]]:
+    """Returns what undoes it."""
+    base = torch.utils.data.dataloader._BaseDataLoaderIter
+    plain_index, plain_next, plain_reset = base._next_index, base.__next__, base._reset
+
+    def next_index(self: Any) -> Any:
+        __tracebackhide__ = True
+        rows = plain_index(self)
+        own = vars(self)
+        # Workers are asked ahead, so an iterator that was under way has rows that were not seen.
+        is_whole = _DRAWN in own or not own.get("_send_idx")
+        if is_whole and self._dataset_kind == 0 and own.get("_in_order", True):
+            own.setdefault(_DRAWN, collections.deque()).append(rows)
+        return rows
+
+    def reset(self: Any, *args: Any, **kwargs: Any) -> Any:
+        vars(self).pop(_DRAWN, None)
+        return plain_reset(self, *args, **kwargs)
+
+    def next_batch(self: Any) -> Any:
+        __tracebackhide__ = True
+        try:
+            data = plain_next(self)
+        except BaseException as error:
+            # It is no longer known which of the drawn rows come next.
+            vars(self).pop(_DRAWN, None)
+            guard_stack.forget_own_frames(error)
+            raise
+        # A batch that cannot be read only goes without its row.
+        with contextlib.suppress(Exception):
+            _note(self, data)
+        return data
+
+    replacements = {"_next_index": next_index, "_reset": reset, "__next__": next_batch}
+    return [latest.clear, *(hooks.replace(base, *each) for each in replacements.items())]

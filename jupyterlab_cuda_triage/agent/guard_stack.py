@@ -1,0 +1,88 @@
+"""What the running call stack says of an operation: whose line it is, and in which layer."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from types import FrameType, TracebackType
+from typing import Any, Iterable, Iterator
+
+from .cause_names import Names
+from .last_error import is_library
+from .metadata import is_a
+
+
+def _is_ours(frame: FrameType) -> bool:
+    # One wrapper of the guards' runs with PyTorch's globals.
+    is_wrapper = frame.f_code.co_name == "outside_the_mode"
+    return is_wrapper or frame.f_globals.get("__package__") == __package__
+
+
+def callers(frame: FrameType | None) -> Iterator[FrameType]:
+    """From `frame` outwards. A function mode's frame only passes a call on, so it is left out."""
+    while frame:
+        if not _is_ours(frame) and frame.f_code.co_name != "__torch_function__":
+            yield frame
+        frame = frame.f_back
+
+
+def _is_users(frame: FrameType) -> bool:
+    file = frame.f_code.co_filename
+    is_generated = file.startswith("<") and frame.f_globals.get("__name__") != "__main__"
+    return not is_generated and not is_library(file)
+
+
+def users_frame(frames: Iterable[FrameType]) -> FrameType | None:
+    return next(filter(_is_users, frames), None)
+
+
+def modules_in(frames: Iterable[FrameType]) -> list[Any]:
+    """The modules that are being called, innermost first."""
+    found: dict[int, Any] = {}
+    for frame in frames:
+        # Reading the variables of every frame would be slow.
+        if frame.f_code.co_name in ("forward", "_call_impl"):
+            module = frame.f_locals.get("self")
+            if is_a(module, "torch.nn.Module"):
+                found.setdefault(id(module), module)
+    return list(found.values())
+
+
+def users_name(value: Any, frames: Iterable[FrameType]) -> str | None:
+    for frame in filter(_is_users, frames):
+        for name, item in list(frame.f_locals.items()):
+            if item is value and name.isidentifier() and name[0] != "_":
+                return name
+    return None
+
+
+def names_in(frames: list[FrameType]) -> Names:
+    """An object goes by the outermost variable of the user's that leads to it."""
+    own = list(filter(_is_users, frames))
+    if threading.current_thread() is not threading.main_thread():
+        waiting = sys._current_frames().get(threading.main_thread().ident or 0)
+        own += filter(_is_users, callers(waiting))
+    variables = dict(own[-1].f_globals if own else vars(sys.modules["__main__"]))
+    used: dict[str, Any] = {}
+    for frame in reversed(own):
+        code, known = frame.f_code, frame.f_locals
+        for name in (*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars):
+            if name[0] != "_" and name in known:
+                used.setdefault(name, known[name])
+    # A model that is in no variable goes by its class.
+    for model in modules_in(frames)[-1:]:
+        if model._modules and not vars(model).get("_is_replica"):
+            used.setdefault(type(model).__name__, model)
+    return Names(variables, used)
+
+
+def forget_own_frames(error: BaseException) -> None:
+    """From Python 3.11 on, a bare `raise` after this leaves out the frame that raises too."""
+    kept: list[TracebackType] = []
+    entry = error.__traceback__
+    while entry:
+        kept += [] if _is_ours(entry.tb_frame) else [entry]
+        entry = entry.tb_next
+    for outer, inner in zip(kept, [*kept[1:], None]):
+        outer.tb_next = inner
+    error.__traceback__ = kept[0] if kept else None
