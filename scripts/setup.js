@@ -86,15 +86,28 @@ async function installRequirements() {
   run(python, ...PIP_INSTALL, '--no-deps', 'fastai==2.8.12');
 }
 
+/**
+ * JupyterLab reads `dependencies` to say whether an extension suits its version. In package.json
+ * its packages are optional peers, so that npm does not install them with the command.
+ */
+function declareHostVersions() {
+  const file = path.join(labextension, 'package.json');
+  const manifest = JSON.parse(fs.readFileSync(file, 'utf8'));
+  Object.assign(manifest.dependencies, manifest.peerDependencies);
+  fs.writeFileSync(file, JSON.stringify(manifest, null, 2));
+}
+
 export function build() {
   fs.rmSync(path.join(root, 'lib'), { recursive: true, force: true });
   runTool('typescript/bin/tsc');
   runTool('rolldown/bin/cli.mjs', '--config=scripts/command.config.js');
+  fs.copyFileSync(path.join(root, 'lib/cli.js'), path.join(labextension, '../cuda-triage.mjs'));
   runTool(
     '@jupyter/builder/lib/build-labextension.js',
     '--core-package-file=node_modules/@jupyterlab/core-meta/core.package.json',
     root
   );
+  declareHostVersions();
 }
 
 /** Builds the extension and installs it, with JupyterLab and PyTorch, in `.venv`. */

@@ -1,9 +1,11 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { diagnoseInput } from './cli/input.js';
 import { formatFindings, printable, printableJson } from './cli/format.js';
 import { toFinding } from './diagnosis/finding.js';
+
+/** The bundler fills it in, since the wheel has no package.json beside the command. */
+declare const PACKAGE_VERSION: string;
 
 const USAGE = `Usage: cuda-triage [--json] FILE...
 
@@ -46,8 +48,7 @@ async function main(): Promise<number> {
     return Status.clean;
   }
   if (values.version) {
-    const manifest = readFileSync(new URL('../package.json', import.meta.url), 'utf8');
-    console.log((JSON.parse(manifest) as { version: string }).version);
+    console.log(PACKAGE_VERSION);
     return Status.clean;
   }
   if (!positionals.length) {

@@ -37,7 +37,7 @@ for (const way of ['wheel', 'source distribution', 'git']) {
 
 test(`JupyterLab ${OLDEST_LAB}`, async ({ lab, useServer, installer }) => {
   const declared = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
-  expect(declared.dependencies['@jupyterlab/application']).toBe(`^${OLDEST_LAB}`);
+  expect(declared.peerDependencies['@jupyterlab/application']).toBe(`^${OLDEST_LAB}`);
   // That release of JupyterLab cannot start with a later httpx.
   const old = [`jupyterlab==${OLDEST_LAB}`, 'jupyter_server==2.4.0', 'httpx<0.28', 'ipykernel<7'];
   await useServer({ python: installer.environment([...old, installer.distribution('.whl')]) });
@@ -50,7 +50,7 @@ test(`JupyterLab ${OLDEST_LAB}`, async ({ lab, useServer, installer }) => {
   await expect.poll(() => lab.selection()).toEqual([1, RAISE_ASSERT]);
 });
 
-test('the npm tarball gives the command and the library', ({ installer }) => {
+test('the npm tarball gives the command and the library, without JupyterLab', ({ installer }) => {
   const cwd = fs.mkdtempSync(path.join(installer.folder, 'npm-'));
   const tarball = run('npm', ['pack', '--silent', '--pack-destination', cwd], { cwd: root });
   fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
@@ -60,4 +60,19 @@ test('the npm tarball gives the command and the library', ({ installer }) => {
   expect(run('sh', ['-c', command], { cwd })).toMatch(/"family": ?"out-of-memory".*\nstatus 1/);
   const program = `import { diagnose } from '${NAME}/diagnosis'; console.log(diagnose('${error}')[0].family)`;
   expect(run('node', ['--input-type=module', '-e', program], { cwd })).toBe('out-of-memory\n');
+
+  const kilobytes = parseInt(run('du', ['-sk', 'node_modules'], { cwd }));
+  console.log(`The npm tarball installs ${kilobytes} KB.`);
+  expect(kilobytes).toBeLessThan(15_000);
+  const installed = fs.readdirSync(path.join(cwd, 'node_modules'));
+  expect(installed.filter(name => /^(@jupyterlab|@lumino|react)/.test(name))).toEqual([]);
+
+  const typed = `import { diagnose, type Finding } from '${NAME}/diagnosis';
+    export const found: Finding[] = diagnose([{ output_type: 'stream', text: '' }]);
+    // @ts-expect-error A number is no input.
+    diagnose(1);`;
+  fs.writeFileSync(path.join(cwd, 'typed.mts'), typed);
+  const tsc = path.join(root, 'node_modules/typescript/bin/tsc');
+  const options = ['--noEmit', '--strict', '--module', 'nodenext'];
+  expect(run('node', [tsc, ...options, 'typed.mts'], { cwd })).toBe('');
 });
