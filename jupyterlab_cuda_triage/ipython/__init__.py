@@ -1,0 +1,1 @@
+"""What `%load_ext jupyterlab_cuda_triage` runs. It needs only the standard library and IPython."""
