@@ -1,5 +1,8 @@
 """Every Python under `python -m jupyterlab_cuda_triage` runs this as it starts."""
 
+# Any Python may run it, so it has no annotations.
+# mypy: ignore-errors
+
 import os
 
 _BODY = os.path.join(os.path.dirname(os.path.dirname(__file__)), "agent", "children_site.py")
