@@ -13,7 +13,7 @@ export function isNotFinite(incident: Incident): boolean {
   const result = guardResultOf(incident);
   return result
     ? /^-?(?:nan|inf)$/.test(result.value)
-    : action === 'fix-value' && evidence.some(({ text }) => / is -?(?:nan|inf), but /.test(text));
+    : action === 'fix-value' && evidence.some(({ text }) => /[`)] is -?(?:nan|inf)[,.]/.test(text));
 }
 
 /** Whether the kernel has said where that value came from, or that it did not see. */
