@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 import threading
-from typing import Any
+from typing import Any, Iterator
 
 import torch
 from torch.utils._python_dispatch import (
@@ -20,6 +21,17 @@ from .patching import frameless
 
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 _libraries: list[Any] = []
+_thread = threading.local()
+
+
+@contextlib.contextmanager
+def bypassed() -> Iterator[None]:
+    """For what the simulator does by itself. Other dispatch modes still see it, as on a GPU."""
+    former, _thread.bypassed = getattr(_thread, "bypassed", False), True
+    try:
+        yield
+    finally:
+        _thread.bypassed = former
 
 
 @functools.lru_cache(maxsize=None)
@@ -42,6 +54,8 @@ class _Kernels(TorchDispatchMode):
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         with torch._C.DisableTorchFunction():
+            if getattr(_thread, "bypassed", False):
+                return func(*args, **kwargs)
             if _is_composite(func):
                 # In inference mode these arrive whole, and a GPU runs only their parts.
                 _push_mode(self)

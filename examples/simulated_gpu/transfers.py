@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import torch.utils._device
 
-from . import context
+from . import context, kernels
 from .patching import replaces
 from .placement import CPU, GPU, as_device, is_on_gpu, pin, put_on_gpu, type_name
 
@@ -21,7 +21,7 @@ def _copy(tensor: Any, device: torch.device, non_blocking: bool, options: dict[s
         context.check()
     else:
         context.synchronize()
-    with torch._C._DisableTorchDispatch():
+    with kernels.bypassed():
         copy = _plain_to(tensor, CPU, copy=True, **options)
     if device.type == "cuda":
         put_on_gpu(copy, device.index)
