@@ -16,7 +16,7 @@ from .suspects import Suspect
 
 
 def _is_supported(torch: Any) -> bool:
-    """From PyTorch 2.2, a storage keeps its Python object, and so its mark."""
+    """In older releases a storage does not keep its Python object, and so would lose its mark."""
     probe = torch.empty(0, device="cpu")
     return (
         hasattr(probe, "untyped_storage")
@@ -28,6 +28,7 @@ def _is_supported(torch: Any) -> bool:
 class _Watch:
     def __init__(self) -> None:
         self.enabled = True
+        self._has_answered = False
         self._undo: list[Callable[[], None]] = []
 
     def arm(self, torch: Any) -> None:
@@ -38,6 +39,9 @@ class _Watch:
         self._trace = Trace(torch, self._moments) if _is_supported(torch) else None
         guards.listeners.append(self._explain)
         self._undo.append(lambda: guards.listeners.remove(self._explain))
+        if shell := hooks.ipython():
+            shell.events.register("pre_run_cell", self._before_cell)
+            self._undo.append(lambda: shell.events.unregister("pre_run_cell", self._before_cell))
         if self._trace:
             self._undo += self._moments.count_steps() + first_nan_mode.enter(torch, self._run)
 
@@ -45,6 +49,11 @@ class _Watch:
         self.enabled = False
         while self._undo:
             self._undo.pop()()
+
+    def _before_cell(self, *_: Any) -> None:
+        """Once its replay has the answer, watching would only slow the mended code down."""
+        if self._has_answered and in_force.replay and in_force.replay.course["ended"]:
+            disarm()
 
     def _carefully(self, look: Callable[..., Any], *args: Any) -> Any:
         """Nothing that goes wrong in looking, such as a lack of memory, may end the program."""
@@ -80,10 +89,12 @@ class _Watch:
         return result
 
     def _explain(self, suspect: Suspect, error: Exception) -> Exception | None:
+        def by(trace: Trace | None) -> Any:
+            return self._carefully(first_nan_report.explained, trace, self._moments, suspect, error)
+
         with self._torch._C.DisableTorchFunction():
-            explained: Exception | None = self._carefully(
-                first_nan_report.explained, self._trace, self._moments, suspect, error
-            )
+            explained: Exception | None = by(self._trace) or by(None)
+        self._has_answered |= explained is not None
         return explained
 
 

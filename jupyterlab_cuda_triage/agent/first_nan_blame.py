@@ -131,8 +131,9 @@ class Call(NamedTuple):
         else:
             is_mask = any(map(math.isinf, numbers)) or self._is_mask(made, given)
             role = MASK if is_mask else COMPUTED
-        # Of several operands, none is known to be at fault, but an optimiser writes to its first.
-        named = tensors[:1] if len(tensors) == 1 or moment.phase == OPTIMIZER else []
+        # An optimiser goes by the weight that it spoils. Of several operands, none is singled out.
+        only = tensors if len(tensors) == 1 else []
+        named = [self.result] if moment.phase == OPTIMIZER else only
         return Origin(
             role,
             self.operation.name,

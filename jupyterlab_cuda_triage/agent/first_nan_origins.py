@@ -32,7 +32,7 @@ class Origin:
     # The operands at the bad place. Where places do not correspond, the largest of each.
     given: tuple[float, ...] = ()
     elementwise: bool = False
-    # Weak references to the operands' storages, by which a parameter is named.
+    # Weak references to the storages by which a parameter or a variable can be named.
     storages: tuple[Any, ...] = ()
     # The mask whose infinity the operation was given.
     mask: Origin | None = None
@@ -77,7 +77,7 @@ class Marks:
         """`tensor` has new values, and `found` are the origins of the bad ones."""
         former = self.of(tensor)
         if former:
-            # A write to one part may have mended the last bad value, which must not be blamed later.
+            # A write to one part may have mended the last bad value, which is then innocent.
             suspect = any(o.role == COMPUTED for origins in former.values() for o in origins)
             if is_whole(tensor) or (suspect and not found and not flaws(whole_of(tensor))):
                 self._marks.pop(tensor.untyped_storage(), None)

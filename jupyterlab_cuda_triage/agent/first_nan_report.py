@@ -50,7 +50,7 @@ def _message(message: str, guards_fix: str, explanation: dict[str, Any]) -> str:
 def explained(
     trace: Trace | None, moments: Moments, suspect: Suspect, error: Exception
 ) -> Exception | None:
-    """None for a finite value. There is no `trace` where PyTorch is too old to be watched."""
+    """None for a finite value. With no `trace`, it says that the origin is unknown."""
     result = getattr(error, GUARD_RESULT)
     value = float(result["value"])
     if math.isfinite(value):
@@ -62,7 +62,7 @@ def explained(
         if is_readable(suspect.values):
             known = trace.operand(suspect.values, result["operation"]).origins
             origins = known[NAN if math.isnan(value) else INF]
-        names = guard_stack.names_in(guard_stack.callers(sys._getframe()))
+        names = guard_stack.names_in(list(guard_stack.callers(sys._getframe())))
         given = _input_of(origins[0], names)
         explanation = first_nan_wording.explanation(origins, value, names.of, given)
     error.args = (_message(str(error), result["fix"], explanation),)

@@ -56,7 +56,7 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "NaN"
     # 1.0000001 must not read as 1, which would be a valid input.
-    short = f"{value:.4g}"
+    short = f"{value or 0:.4g}"
     return f"{value:.9g}" if abs(value) != 1 and abs(float(short)) == 1 else short
 
 
@@ -70,7 +70,8 @@ def _given(origin: Origin) -> str:
     if origin.elementwise and origin.given:
         if origin.operation == "div" and len(origin.given) == 2:
             return "divided {} by {}".format(*map(number, origin.given))
-        return "was given " + " and ".join(map(number, origin.given))
+        *first, last = map(number, origin.given)
+        return f"was given {', '.join(first)} and {last}" if first else f"was given {last}"
     if origin.given and is_overflow(origin):
         return f"was given values as large as {number(max(origin.given, key=abs))}"
     return ""
@@ -151,7 +152,7 @@ def explanation(
     return {
         "kind": KIND,
         "headline": headline,
-        "detail": " ".join(filter(None, details)),
+        "detail": " ".join(filter(None, details)) or "Its inputs were finite.",
         "fix": {"text": fix, "code": None},
         "confirmed": origin.role not in (UNSEEN, EMPTY) and not rivals,
         "madeAt": last_error.frame(*line) if line else None,
@@ -162,7 +163,7 @@ def unwatched(value: float) -> dict[str, Any]:
     return {
         "kind": KIND,
         "headline": f"No operation was seen to make the {number(value)}",
-        "detail": "This release of PyTorch is too old for its operations to be traced.",
+        "detail": "The operations could not be traced. This release of PyTorch may be too old.",
         "fix": {"text": "Run the step under `torch.autograd.detect_anomaly()`.", "code": None},
         "confirmed": False,
         "madeAt": None,
