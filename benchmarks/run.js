@@ -7,6 +7,7 @@ const BENCHMARKS = {
   scan: [process.execPath, 'benchmarks/scan.js'],
   command: [process.execPath, 'benchmarks/command.js'],
   guards: [python, 'benchmarks/guards.py'],
+  nan: [python, 'benchmarks/first_nan.py'],
   cause: [python, 'benchmarks/cause.py'],
   files: [python, 'benchmarks/files.py'],
   carry: [python, 'benchmarks/carry.py'],

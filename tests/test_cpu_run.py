@@ -59,7 +59,10 @@ torch.nn.functional.cross_entropy(x.cuda(), torch.tensor([0, 1, 2, 3]).cuda())
 
 def test_everything_runs_up_to_the_cpus_own_error():
     result = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
-    assert result.stderr.splitlines()[-1] == "IndexError: Target 3 is out of bounds.", result.stderr
+    last = result.stderr.splitlines()[-1]
+    assert last.startswith("IndexError: CUDA Triage guard (class-label)"), result.stderr
+    assert last.endswith("PyTorch says: Target 3 is out of bounds.")
+    assert "jupyterlab_cuda_triage" not in result.stderr
 
 
 # Runs each program in a fork of one armed process, as a cell of a notebook.

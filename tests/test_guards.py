@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+import traceback
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
@@ -39,7 +41,8 @@ def test_the_message_names_everything():
     assert str(raised.value) == (
         "CUDA Triage guard (class-label): In cross_entropy, `target[1]` (your `labels`) is 4, but "
         "the model has 4 classes (0 to 3). Bad values: 2 of 3. "
-        "Count labels from 0, or give the last layer 6 outputs."
+        "Count labels from 0, or give the last layer 6 outputs. "
+        "PyTorch says: Target 4 is out of bounds."
     )
 
 
@@ -79,6 +82,84 @@ def test_a_tensor_subclass_is_checked():
 def test_other_errors_stay_pytorchs_own():
     with pytest.raises(IndexError, match="Dimension out of range"):
         X.gather(5, torch.tensor([[0]]))
+
+
+def test_a_forgotten_permute_is_not_taken_for_too_few_classes():
+    logits, targets = torch.ones(2, 5, 7), torch.full((2, 5), 6)
+    with pytest.raises(RuntimeError, match=r"permute\(0, 2, 1\).*Expected target size") as raised:
+        F.cross_entropy(logits, targets)
+    assert "outputs" not in str(raised.value)
+    with pytest.raises(ValueError, match=r"^Expected input batch_size"):
+        F.cross_entropy(X, torch.tensor([9, 9]))
+
+
+def test_what_the_cpu_would_read_out_of_bounds_is_stopped():
+    scores = torch.zeros(6, 2, 4).log_softmax(-1)
+    with pytest.raises(RuntimeError, match=r"`targets\[0, 1\]` is 1000000000, but .* 4 classes"):
+        torch.nn.CTCLoss()(scores, torch.tensor([[1, 10**9], [1, 2]]), [6, 6], [2, 2])
+    with pytest.raises(RuntimeError, match=r"`targets\[2\]` is 4"):
+        F.ctc_loss(scores, torch.tensor([1, 2, 4]), [6, 6], [2, 1])
+    assert F.ctc_loss(scores, torch.tensor([[1, -100], [1, 2]]), [6, 6], [1, 2]).isfinite()
+    with pytest.raises(RuntimeError, match=r"`offsets\[2\]` is 4"):
+        torch.segment_reduce(X, "sum", offsets=torch.tensor([0, 2, 4]))
+
+
+@pytest.mark.parametrize("kind", [RuntimeError, torch.AcceleratorError])
+def test_a_check_does_not_swallow_an_error_that_cuda_reports_once(kind):
+    class Pending(TorchDispatchMode):
+        """Stands in for a launch that has failed earlier."""
+
+        errors = (kind("CUDA error: invalid configuration argument"),)
+
+        def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+            errors, self.errors = self.errors, ()
+            for error in errors:
+                raise error
+            return func(*args, **(kwargs or {}))
+
+    index = torch.tensor([0])
+    with Pending(), pytest.raises(kind, match="invalid configuration"):
+        F.embedding(index, X)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: X[torch.tensor([7])],
+        lambda: F.cross_entropy(X, torch.tensor([0, 1, 9])),
+        lambda: X @ X,
+        lambda: encoder()[0](X),
+        lambda: list(torch.utils.data.DataLoader([0], collate_fn=lambda _: 1 / 0)),
+    ],
+)
+def test_no_frame_of_ours_is_in_a_traceback(call):
+    with pytest.raises((IndexError, RuntimeError, AssertionError, ZeroDivisionError)) as raised:
+        call()
+    files = [frame.filename for frame in traceback.extract_tb(raised.tb)]
+    assert [file for file in files if "jupyterlab_cuda_triage" in file] == []
+
+
+def test_they_can_be_turned_on_inside_another_mode():
+    guards.disarm()
+    with torch.device("meta"):
+        guards.arm()
+    assert torch.ones(1).is_cpu
+    guards.disarm()
+    torch.set_default_device("meta")
+    guards.arm()
+    torch.set_default_device(None)
+    assert torch.ones(1).is_cpu
+    with pytest.raises(IndexError, match=PREFIX):
+        X[torch.tensor([7])]
+
+
+def test_a_new_thread_has_them_until_they_are_turned_off():
+    with ThreadPoolExecutor(1) as pool:
+        assert PREFIX in str(pool.submit(lambda: X[torch.tensor([7])]).exception())
+        guards.disarm()
+        assert str(pool.submit(lambda: X[torch.tensor([7])]).exception()).startswith("index 7")
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(hooks.mode_stack, torch).result() == []
 
 
 def test_one_read_for_each_guarded_call():
@@ -166,8 +247,7 @@ def test_a_transformers_model_trains_to_the_same_bits():
         model = gpt()
         optimizer = torch.optim.AdamW(model.parameters())
         losses = []
-        for _ in range(5):
-            ids = torch.randint(0, 50, (4, 8))
+        for ids in torch.utils.data.DataLoader(torch.randint(0, 50, (20, 8)), 4, shuffle=True):
             loss = model(ids, labels=ids).loss
             optimizer.zero_grad()
             loss.backward()
@@ -176,13 +256,6 @@ def test_a_transformers_model_trains_to_the_same_bits():
         return losses, torch.get_rng_state().tolist()
 
     assert train() == without_guards(train)
-
-
-def test_a_transformers_model_with_a_bad_id_or_too_long_a_sequence():
-    with pytest.raises(IndexError, match=r"input\[0, 1\].* is 50, but the table has 50 rows"):
-        gpt()(torch.tensor([[1, 50]]))
-    with pytest.raises(IndexError, match=r"is 8, but the table has 8 rows.*cut the sequence to 8"):
-        gpt()(torch.ones(1, 9, dtype=torch.long))
 
 
 def test_an_objection_in_a_loader_worker_reaches_the_caller():

@@ -1,6 +1,7 @@
 """A guard fires exactly when CPU PyTorch would reject the values, and changes no result."""
 
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from jupyterlab_cuda_triage.agent import guards
 from jupyterlab_cuda_triage.agent.guard_error import PREFIX
 
+pytestmark = pytest.mark.filterwarnings("ignore:Using a non-tuple", "ignore:index_reduce")
 SEEDED = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 X = torch.arange(12.0).reshape(3, 4)
 CUBE = torch.arange(24.0).reshape(2, 3, 4)
@@ -50,6 +52,19 @@ WITH_INTEGERS = {
     "x[None, 0, i]": lambda i: CUBE[None, 0, i],
     "x[mask, i]": lambda i: CUBE[torch.tensor([[True, False, True], [False, True, False]]), i],
     "x[empty, i]": lambda i: X[i[:0], i[:1]],
+    "x[[i, j]]": lambda i: X[[i[:1], i[1:]]],
+    "x[[list, list]]": lambda i: X[[i[:1].tolist(), i[1:].tolist()]],
+    "x[[scalar, scalar]]": lambda i: X[[i[0], i[1]]],
+    "x[long list]": lambda i: X[[i.tolist()] * 32],
+    "put_": lambda i: X[0].clone().put_(i, ONES[:, 0]),
+    "index_reduce": lambda i: X.index_reduce(0, i, ONES, "amax"),
+    "linear_cross_entropy": lambda i: F.linear_cross_entropy(X, ONES, i),
+    "MultiMarginLoss": lambda i: torch.nn.MultiMarginLoss()(X, i),
+    "max_unpool1d": lambda i: F.max_unpool1d(ONES[None, :1, :3], i[None, None], 2),
+    "MaxUnpool2d": lambda i: torch.nn.MaxUnpool2d(2)(
+        ONES[None, :1, :3], i[None, None] * 3, output_size=(2, 7)
+    ),
+    "segment_reduce": lambda i: torch.segment_reduce(X, "sum", lengths=i),
     "x[:, i] = 0": set_item,
     "index_put": lambda i: X.index_put((i,), ONES, accumulate=True),
     "gather": lambda i: X.gather(1, i[:, None]),
@@ -83,6 +98,7 @@ WITH_FLOATS = {
     "multinomial": lambda p: torch.multinomial(p, 1),
     "multinomial rows": lambda p: p[:, None].multinomial(num_samples=2, replacement=True),
     "multinomial without replacement": lambda p: p.multinomial(2),
+    "poisson": lambda p: torch.poisson(p),
     "bernoulli": lambda p: torch.bernoulli(p),
     "bernoulli method": lambda p: p.bernoulli(),
     "bernoulli constant": lambda p: p.bernoulli(0.5),
@@ -103,12 +119,17 @@ def compare(operation, values):
     plain = outcome(operation, values)
     guards.arm()
     try:
-        guarded = outcome(operation, values)
+        with mock.patch.object(guards, "_refuse", wraps=guards._refuse) as refuse:
+            guarded = outcome(operation, values)
+        refusals = refuse.call_count
     finally:
         guards.disarm()
     if isinstance(plain, Exception):
         assert str(guarded).startswith(PREFIX), plain
+        assert type(guarded) is type(plain)
     else:
+        # On a GPU nothing would be tried first, so the check alone must let the values pass.
+        assert not refusals
         assert not isinstance(guarded, Exception), guarded
         torch.testing.assert_close(guarded, plain, rtol=0, atol=0, equal_nan=True)
 

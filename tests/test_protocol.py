@@ -130,11 +130,14 @@ def test_every_call_answers_as_its_type_says(schema, server, tmp_path):
     call("carry.discard", kernel=kernel.id)
     assert call("carry.restore", kernel=kernel.id, replace=False) == {"outcome": "missing"}
     assert call("identity.with_versions")["executable"] == sys.executable
-    for name in ("guards.disarm", "anomaly.arm", "cpu_run.arm"):
+    (tmp_path / "train.py").write_text("")
+    where = {"line": 1, "source": "", "folders": [], "root": str(tmp_path)}
+    assert call("children_paths.locate", file=str(tmp_path / "train.py"), **where) == "train.py"
+    for name in ("eager.arm", "first_nan.arm", "guards.disarm", "anomaly.arm", "cpu_run.arm"):
         call(name)
     reading = call("environment.read", name="CUDA_LAUNCH_BLOCKING", others=["NCCL_DEBUG"])
     assert (reading["armed"], reading["variables"]) == (
-        ["anomaly", "cpu_run"],
+        ["anomaly", "cpu_run", "eager", "guards"],
         {"NCCL_DEBUG": "INFO"},
     )
     call("carry.save", order=keeping)

@@ -43,6 +43,8 @@ def _is_ours(frame: FrameType) -> bool:
 
 def _had_bad_value(error: BaseException) -> bool:
     """A guard reads the arguments of the operation that failed, which the CPU run's frame has."""
+    if last_error.GUARD_RESULT in vars(error):
+        return True
     torch = sys.modules.get("torch")
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     calls = [f for f in frames if _is_ours(f) and f.f_code.co_name == "__torch_function__"]

@@ -6,7 +6,7 @@ import sys
 from types import FrameType
 from typing import Any, Callable
 
-from . import cpu_run_asserts, cpu_run_blame, cpu_run_precision, hooks, last_error
+from . import cpu_run_asserts, cpu_run_blame, cpu_run_precision, guard_stack, hooks, last_error
 from .cpu_run_copies import Copier
 
 
@@ -69,6 +69,9 @@ def _make_mode(torch: Any) -> Any:
                 result = cpu_run_precision.call(torch, func, args, kwargs)
             except Exception as error:
                 cpu_run_blame.note(error, caller, func, args, kwargs)
+                # The blame for any other error is worked out from these frames.
+                if last_error.GUARD_RESULT in vars(error):
+                    guard_stack.forget_own_frames(error)
                 raise
             return copier.after(*asked, result) if _is_users(caller) else result
 

@@ -14,7 +14,8 @@ from .metadata import is_a
 
 # Trainers fetch ahead, and gather several batches before a step that accumulates gradients.
 _KEPT_BATCHES = 16
-_MOST_VALUES = 2**18
+_MOST_COPIED = 2**16
+_KEPT_LARGE = 3
 _DEPTH = 3
 _DRAWN = "cuda_triage_drawn"
 
@@ -39,22 +40,23 @@ class Batch(NamedTuple):
 
 # The newest first.
 latest: collections.deque[Batch] = collections.deque(maxlen=_KEPT_BATCHES)
+_large: collections.deque[Any] = collections.deque(maxlen=_KEPT_LARGE)
 
 
 def _held(tensor: Any) -> Callable[[], Any]:
-    """The loop usually drops its tensor as it moves it to the GPU, so a small one is kept."""
-    is_cheap = tensor.is_cpu and not tensor.requires_grad and not tensor.is_shared()
-    is_small = tensor.is_cpu and tensor.numel() <= _MOST_VALUES
-    if is_small and not (is_cheap and tensor._base is None):
+    """The loop usually drops its tensor as it moves it to the GPU, so labels and ids are kept."""
+    if tensor.is_cpu and tensor.numel() <= _MOST_COPIED:
         # A view would keep its whole base alive, and a worker's tensor a file descriptor.
         copy = tensor.detach().clone()
         return lambda: copy
-    version = None if tensor.is_inference() else tensor._version
-    reference = (lambda kept: lambda: kept)(tensor) if is_small else weakref.ref(tensor)
+    if tensor.is_cpu and not tensor.is_floating_point():
+        _large.append(tensor)
+    reference, version = weakref.ref(tensor), None if tensor.is_inference() else tensor._version
 
     def unchanged() -> Any:
         found = reference()
-        return found if found is not None and version in (None, found._version) else None
+        is_same = found is not None and (version is None or version == found._version)
+        return found if is_same else None
 
     return unchanged
 
@@ -127,4 +129,8 @@ def follow(torch: Any) -> list[Callable[[], None]]:
         return data
 
     replacements = {"_next_index": next_index, "_reset": reset, "__next__": next_batch}
-    return [latest.clear, *(hooks.replace(base, *each) for each in replacements.items())]
+    return [
+        latest.clear,
+        _large.clear,
+        *(hooks.replace(base, *each) for each in replacements.items()),
+    ]

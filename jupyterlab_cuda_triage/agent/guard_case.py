@@ -100,11 +100,13 @@ def _trace(finding: Finding, first: int, frames: list[FrameType], names: Names) 
     sighting, column = finding.sighting, None
     origin = guard_rows.of_value(sighting, first)
     length = None if origin else sighting.positions
-    if length and sighting.limit.kind == "id":
+    if length:
         found = _sequences(frames, length)
         has_tokens = any(name in ("input_ids", "attention_mask") for name, _ in found)
         if has_tokens or _OF_POSITIONS.search(names.of(sighting.layer) or ""):
             finding.length = length
+            if not is_a(sighting.layer, "torch.nn.Module"):
+                sighting.layer = sighting.caller
             masks = [as_tensor(value).cpu() for name, value in found if name == "attention_mask"]
             origin = guard_rows.of_length(masks, length)
     rows = origin and guard_rows.rows_of(origin.batch)
@@ -117,6 +119,9 @@ def _trace(finding: Finding, first: int, frames: list[FrameType], names: Names) 
         finding.link, finding.value = origin.link, (finding.arrived or 0) - origin.link.offset
         if not _is_padding(origin, origin.link, column, rows):
             _add_rows(finding, origin, origin.link, rows, column)
+        elif not column:
+            # It only looks like padding, so no row is blamed and none is cleared.
+            finding.link, finding.value = None, finding.arrived
     if finding.rows and not column and not origin.batch.is_in_order:
         finding.doubt = _ORDER_UNKNOWN
     return rows

@@ -22,7 +22,7 @@ def original(module: Any, names: Names) -> Any:
 
 def _last_weight(output: Any, size: int) -> Any:
     """The nearest weight with this many outputs in the graph that autograd has recorded."""
-    pending = collections.deque([output.grad_fn] if output.grad_fn else [])
+    pending: collections.deque[Any] = collections.deque([output.grad_fn] if output.grad_fn else [])
     for _ in range(_MOST_NODES):
         if not pending:
             break
@@ -45,11 +45,11 @@ def classifier(output: Any, size: int, running: list[Any], names: Names) -> Any:
     inside = [each for module in running for each in module.modules()]
     weight = output if is_a(output, "torch.nn.Parameter") else _last_weight(output, size)
     for modules in (inside, known):
-        fitting = {id(each): each for each in modules if _outputs(each) == size}.values()
+        fitting = list({id(each): each for each in modules if _outputs(each) == size}.values())
         if weight is not None:
-            fitting = [each for each in fitting if any(p is weight for p in each.parameters())]  # type: ignore[assignment]
+            fitting = [each for each in fitting if any(p is weight for p in each.parameters())]
         if len(fitting) == 1:
-            return next(iter(fitting))
+            return fitting[0]
     return None
 
 

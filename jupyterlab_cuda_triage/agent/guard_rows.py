@@ -16,8 +16,8 @@ from .shadow_trace import Sighting
 
 _WIDEST_TABLE = 512
 _MOST_REPLICAS = 16
-# With fewer values, two tensors could differ by a constant by chance.
-_FEWEST_FOR_AN_OFFSET = 8
+# With fewer values, chance could explain a match with a part of a batch, or but for a constant.
+_FEWEST_OF_A_PART, _FEWEST_FOR_AN_OFFSET = 3, 8
 
 
 class Origin(NamedTuple):
@@ -77,7 +77,8 @@ def _matches(batch: Batch, sighting: Sighting, seen: Any, first: int) -> Iterato
         readings = () if tensor is None else _readings(as_tensor(tensor).cpu(), size)
         for column, values, is_turned in readings:
             count, rest = divmod(len(seen), max(values.shape[1], 1))
-            if rest or not 0 < count <= size <= count * _MOST_REPLICAS:
+            is_chance = count < size and len(seen) < _FEWEST_OF_A_PART
+            if rest or is_chance or not 0 < count <= size <= count * _MOST_REPLICAS:
                 continue
             # DataParallel gives each replica a run of the rows.
             for start in {*range(0, size - count, count), size - count}:
@@ -136,15 +137,17 @@ def rows_of(batch: Batch) -> Rows | None:
     return Rows(dataset, numbers.tolist(), outer, every)
 
 
+def _is_padded(own: Any, padded: Any) -> bool:
+    rest = len(padded) - len(own)
+    ends = ((padded[: len(own)], padded[len(own) :]), (padded[rest:], padded[:rest]))
+    return rest >= 0 and any(is_equal(own, end) and len(pad.unique()) <= 1 for end, pad in ends)
+
+
 def _holds(column: Column, rows: Rows, origin: Origin) -> bool:
-    """A collator may have padded the row at fault, and then only that row is compared."""
     block = column.read(rows.numbers)
-    if is_equal(block.values, origin.values):
-        return True
-    own = column.read([rows.numbers[origin.place]]).values
-    padded = origin.values[origin.place]
-    ends = (padded[: len(own)], padded[len(padded) - len(own) :])
-    return block.ends is not None and len(own) > 0 and any(is_equal(own, end) for end in ends)
+    if block.ends is None:
+        return is_equal(block.values, origin.values)
+    return all(map(_is_padded, block.values.tensor_split(block.ends[:-1]), origin.values))
 
 
 def source_of(origin: Origin, rows: Rows, names: Names) -> tuple[Rows, Column | None]:

@@ -7,6 +7,7 @@ import threading
 from types import FrameType, TracebackType
 from typing import Any, Iterable, Iterator
 
+from . import hooks
 from .cause_names import Names
 from .last_error import is_library
 from .metadata import is_a
@@ -19,8 +20,8 @@ def _is_ours(frame: FrameType) -> bool:
 
 
 def callers(frame: FrameType | None) -> Iterator[FrameType]:
-    """From `frame` outwards. A function mode's frame only passes a call on, so it is left out."""
-    while frame:
+    """From `frame` out to the cell. A function mode only passes a call on, so it is left out."""
+    while frame and frame.f_globals.get("__name__") != "IPython.core.interactiveshell":
         if not _is_ours(frame) and frame.f_code.co_name != "__torch_function__":
             yield frame
         frame = frame.f_back
@@ -62,18 +63,20 @@ def names_in(frames: list[FrameType]) -> Names:
     if threading.current_thread() is not threading.main_thread():
         waiting = sys._current_frames().get(threading.main_thread().ident or 0)
         own += filter(_is_users, callers(waiting))
-    variables = dict(own[-1].f_globals if own else vars(sys.modules["__main__"]))
+    shell, outermost = hooks.ipython(), own[-1].f_globals if own else {}
+    variables = dict(shell.user_ns if shell else outermost)
     used: dict[str, Any] = {}
     for frame in reversed(own):
         code, known = frame.f_code, frame.f_locals
         for name in (*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars):
             if name[0] != "_" and name in known:
                 used.setdefault(name, known[name])
-    # A model that is in no variable goes by its class.
-    for model in modules_in(frames)[-1:]:
-        if model._modules and not vars(model).get("_is_replica"):
-            used.setdefault(type(model).__name__, model)
-    return Names(variables, used)
+    names, running = Names(variables, used), modules_in(frames)
+    is_known = any(names.of(each) or vars(each).get("_is_replica") for each in running)
+    if running and running[-1]._modules and not is_known:
+        # A model that is in no variable goes by its class.
+        return Names(variables, {**used, type(running[-1]).__name__: running[-1]})
+    return names
 
 
 def forget_own_frames(error: BaseException) -> None:

@@ -83,7 +83,8 @@ def set_mode_stack(torch: Any, modes: list[Any]) -> None:
 def enter_beneath(torch: Any, mode: Any) -> None:
     """A mode that a `with` block has entered must stay on top, and a default device at the foot."""
     stack = mode_stack(torch)
-    foot = 1 if stack and type(stack[0]).__name__ == "DeviceContext" else 0
+    default = getattr(getattr(torch, "_GLOBAL_DEVICE_CONTEXT", None), "device_context", None)
+    foot = 1 if stack and stack[0] is default else 0
     set_mode_stack(torch, [*stack[:foot], mode, *stack[foot:]])
 
 

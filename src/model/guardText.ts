@@ -8,7 +8,11 @@ export function guardResultOf({
   findings: [{ action, cause }]
 }: Incident): GuardResult | null {
   const result = snapshot?.errors?.find(({ guard }) => guard?.cause === cause)?.guard;
-  return (action === 'fix-value' && result) || null;
+  if (action !== 'fix-value' || !result) {
+    return null;
+  }
+  // An explanation is shown above this, with the one fix.
+  return snapshot?.explanation ? { ...result, fix: '' } : result;
 }
 
 export function guardPhrases(result: GuardResult): Phrase[] {
@@ -25,5 +29,5 @@ export function guardPhrases(result: GuardResult): Phrase[] {
       ]
     : [translatable('In %1, `%2` is %3, but %4.'), operation, where, value, limit];
   const count: Phrase = [translatable('Bad values: %1 of %2.'), String(bad), String(total)];
-  return position.length ? [found, count, [fix]] : [found, [fix]];
+  return [found, ...(position.length ? [count] : []), ...(fix ? [[fix] as Phrase] : [])];
 }

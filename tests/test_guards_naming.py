@@ -1,0 +1,154 @@
+"""Guards name the layer, the row and one fix, in real kernels on the simulated GPU."""
+
+import pytest
+from cause_cells import SET_UP, cells
+from cause_kernel import TESTS, read_notebook
+
+TABLES = """
+    torch.manual_seed(0)
+    X = torch.randint(0, 20, (500, 3))
+    X[317, 2] = 20
+    train_ds = TensorDataset(X, torch.randint(0, 3, (500,)))
+    loader = DataLoader(train_ds, batch_size=32, shuffle=True)
+
+    class Net(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.embs = nn.ModuleList(nn.Embedding(rows, 2) for rows in (30, 20, 20))
+            self.head = nn.Linear(6, 3)
+
+        def forward(self, x):
+            return self.head(torch.cat([emb(x[:, i]) for i, emb in enumerate(self.embs)], 1))
+
+    model = Net().cuda()
+"""
+THE_ROW = "Row 317 of `train_ds` has 20 in column 2, but `model.embs[2]` has 20 rows (0 to 19)"
+
+
+def stopped(kernel, notebook):
+    """The guard's message, and its explanation."""
+    kernel.call("guards.arm")
+    failure = kernel.run_notebook(notebook)
+    assert failure
+    assert "CUDA Triage guard" in failure["error"], kernel.traceback
+    assert "cuda_triage_agent" not in kernel.traceback
+    assert kernel.evaluate("__import__('torch').ones(1).cuda().item()") == 1
+    snapshot = kernel.call("snapshot.take", first_line=failure["error"], with_libraries=False)
+    return failure["error"], snapshot["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("name", "headline", "code"),
+    [
+        (
+            "pad_token_without_resize",
+            "A batch of `tokenized` gives 30 to `model.transformer.wte`",
+            "model.resize_token_embeddings(len(tok))",
+        ),
+        (
+            "long_text_tokenised_in_the_loop",
+            "Row 141 of `texts` is 45 tokens long, but `model.transformer.wpe` has positions",
+            "truncation=True, max_length=32",
+        ),
+        (
+            "one_row_in_fifty_thousand",
+            "Row 31,337 of `train_ds` has 200 in column 2, but `model.embs[2]` has 200 rows",
+            "model.embs[2] = torch.nn.Embedding(201, 4)",
+        ),
+        (
+            "trainer_star_ratings",
+            "of `train_ds` has 5 in column `label`, but `model.classifier` has 5 classes",
+            "row['label'] - 1",
+        ),
+        (
+            "tags_padded_with_minus_one",
+            "of `tokenized['train']` has -1 in column `labels`, but `model.classifier`",
+            "-100",
+        ),
+    ],
+)
+def test_everyday_notebooks(forked, name, headline, code):
+    notebook = read_notebook(TESTS / "cause_notebooks" / f"{name}.py")[1]
+    message, explanation = stopped(forked, notebook)
+    assert headline in explanation["headline"]
+    assert code in explanation["fix"]["code"]
+    assert explanation["confirmed"]
+    assert headline in message
+    assert code in message
+    assert "your `position_ids`" not in message
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "train(model, DataLoader(train_ds, 32, shuffle=True, num_workers=2))",
+        "train(model, DataLoader(torch.utils.data.Subset(train_ds, range(499, 9, -1)), 32))",
+        "train(nn.DataParallel(model), loader)",
+        """
+        from concurrent.futures import ThreadPoolExecutor
+        ThreadPoolExecutor().submit(train, model, loader).result()
+        """,
+    ],
+)
+def test_the_row_is_named_with_workers_subsets_and_threads(forked, run):
+    message, _ = stopped(forked, cells(SET_UP, TABLES, run))
+    assert THE_ROW in message
+
+
+def test_a_replica_goes_by_its_originals_name(forked):
+    # One simulated GPU never replicates, so this calls the parts that several would.
+    run = """
+        def replica_of(module):
+            copy = module._replicate_for_data_parallel()
+            vars(copy).update(module._parameters)
+            copy._modules = {name: replica_of(each) for name, each in module._modules.items()}
+            return copy
+
+        for x, _ in loader:
+            halves = [(half.cuda(),) for half in x.chunk(2)]
+            nn.parallel.parallel_apply([replica_of(model), replica_of(model)], halves)
+    """
+    forked.call("guards.arm")
+    failure = forked.run_notebook(cells(SET_UP, TABLES, run))
+    assert "Caught IndexError in replica" in failure["error"], forked.traceback
+    assert THE_ROW in forked.traceback
+
+
+def test_compiled_code_runs_eagerly_and_says_so(forked):
+    forked.call("eager.arm")
+    compiling = """
+        import contextlib, io
+        with contextlib.redirect_stderr(io.StringIO()) as said:
+            model = torch.compile(model, fullgraph=True)
+    """
+    message, _ = stopped(forked, cells(SET_UP, TABLES, compiling, "train(model, loader)"))
+    assert THE_ROW in message
+    assert "torch.compile runs eagerly" in forked.evaluate("said.getvalue()")
+
+
+def test_a_collator_that_sorts_makes_the_row_only_likely(forked):
+    run = """
+        def collate(rows):
+            return torch.utils.data.default_collate(sorted(rows, key=lambda row: int(row[0][0])))
+        train(model, DataLoader(train_ds, 32, collate_fn=collate))
+    """
+    message, explanation = stopped(forked, cells(SET_UP, TABLES, run))
+    assert "Likely cause" in message
+    assert not explanation["confirmed"]
+
+
+def test_no_row_is_blamed_for_what_the_step_makes(forked):
+    run = """
+        X[317, 2] = 0
+        for x, y in loader:
+            model(x.cuda() * 2)
+    """
+    message, _ = stopped(forked, cells(SET_UP, TABLES, run))
+    assert "The step gives" in message
+    assert "Row" not in message
+
+
+def test_they_are_on_in_the_cpu_run(forked):
+    forked.call("cpu_run.arm")
+    failure = forked.run_notebook(cells(SET_UP, TABLES, "train(model, loader)"))
+    assert THE_ROW in failure["error"]
