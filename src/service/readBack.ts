@@ -6,6 +6,9 @@ import { BLOCKING, NEWER_ALLOCATOR, type EnvironmentReading } from '../protocol/
 import type { KernelService } from './kernelService.js';
 import { probe, probeLaunch } from './probes.js';
 
+/** The IPython extension arms and disarms the same guards. */
+const SWITCHES_GUARDS = /^%(?:re|un)?load_ext +jupyterlab_cuda_triage/m;
+
 let readingsStarted = 0;
 const latestApplied = new WeakMap<KernelService, number>();
 /** The kernels that are being read after a cell, and whether another cell has ended meanwhile. */
@@ -55,7 +58,7 @@ export function readBackEverywhere(kernel: KernelService): Promise<boolean> {
   return readBack(kernel).finally(() => kernel.isDisposed || kernel.link.announceChange());
 }
 
-/** Reads again after a cell that may have changed blocking mode, if the kernel was asked before. */
+/** Reads after a cell that switches guards, or may have changed a blocking mode that was read. */
 export function readBackAfter(
   kernel: KernelService,
   { duration, outcome, source }: Execution
@@ -64,7 +67,10 @@ export function readBackAfter(
   // Until CUDA starts, any import or call can undo blocking mode without naming the variable.
   const atRisk = stateOf(blocking) === 'on' && !environment?.cudaStarted && !progress;
   const changed = source.includes(BLOCKING) || (atRisk && outcome === 'ok');
-  if (blocking !== 'not-asked' && duration !== null && changed) {
+  if (
+    duration !== null &&
+    ((blocking !== 'not-asked' && changed) || SWITCHES_GUARDS.test(source))
+  ) {
     void reread(kernel);
   }
 }

@@ -5,6 +5,7 @@ import { turnOffGuards, turnOnGuards } from '../actions.js';
 import { runAttempt } from '../attempt/runAttempt.js';
 import { GuardChoices } from '../guardChoices.js';
 import { keepGuards } from '../lastingGuards.js';
+import { readBackAfter } from '../readBack.js';
 import { FakeKernel } from './fakeKernel.js';
 
 /** Like a browser's, its items are its enumerable keys. */
@@ -139,6 +140,18 @@ describe('a click', () => {
     await turnOn();
     expect([shown(), fake.service.status.failedProbes]).toEqual(['on', {}]);
   });
+});
+
+it('the IPython extension’s guards are read back, and do not last', async () => {
+  fake.news.executed.connect((_, execution) => readBackAfter(fake.service, execution));
+  const run = (source: string) => fake.run({ session: null, cellId: null, source }).then(settle);
+  fake.armed = ['guards'];
+  await run('# %load_ext jupyterlab_cuda_triage');
+  expect(shown()).toBe('off');
+  await run('%load_ext jupyterlab_cuda_triage');
+  expect(shown()).toBe('on');
+  await restart();
+  expect([shown(), armings()]).toEqual(['off', 0]);
 });
 
 describe('the setting', () => {

@@ -43,7 +43,8 @@ function GuardsInForce({ kernel }: { kernel: KernelService }): React.JSX.Element
         {!guardsLast && <StepButton step={guardsOn} />}
         <OffButton disabled={busy} />
       </Fold>
-      {isArmed(kernel, 'eager') && (
+      {/* The CPU run never compiles, with guards or without. */}
+      {isArmed(kernel, 'eager') && !isArmed(kernel, 'cpu_run') && (
         <p>
           {trans.__(
             'torch.compile runs eagerly until guards are turned off or the kernel restarts.'

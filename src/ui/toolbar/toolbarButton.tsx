@@ -73,8 +73,10 @@ class ToolbarButton extends ReactWidget {
     return (
       <>
         <ToolbarButtonComponent icon={triageIcon} label={label} tooltip={label} onClick={open} />
-        <Badge name={trans.__('CUDA debug mode')} text={this._badge} />
-        <Badge name={trans.__('CUDA guards')} text={this._guards} />
+        <span className="jp-CudaTriageButton-badges">
+          <Badge name={trans.__('CUDA debug mode')} text={this._badge} />
+          <Badge name={trans.__('CUDA guards')} text={this._guards} />
+        </span>
       </>
     );
   }
