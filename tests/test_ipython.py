@@ -44,6 +44,7 @@ def test_load_reload_and_unload(cell, forked):
     assert forked.evaluate(MODES) == before
     assert "not found" in cell("%find_cause")
     assert cell(TRAIN).startswith("AcceleratorError: CUDA error")
+    assert RESTART in cell(LOAD)
 
 
 @pytest.mark.parametrize("wrapper", ["", "%%capture\n"])
@@ -71,6 +72,13 @@ def test_it_can_be_loaded_after_the_fault(cell, later):
     answer = cell("%find_cause")
     assert "error in cell 4" in answer
     assert ANSWER in answer
+
+
+def test_a_fault_whose_error_was_caught(cell):
+    for source in (DATA, f"try:\n    {TRAIN}\nexcept RuntimeError: pass"):
+        assert cell(source) == ""
+    assert RESTART in cell(LOAD)
+    assert ANSWER in cell("%find_cause")
 
 
 def test_the_gpu_is_asked_but_never_started(cell, forked):

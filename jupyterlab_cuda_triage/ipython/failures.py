@@ -65,8 +65,7 @@ class Failures:
         for event, listener in self._listeners.items():
             self.shell.events.register(event, listener)
         self._last_error_id, self._depth = id(last_error()), 0
-        if not self.current:
-            self._catch_up()
+        self._catch_up()
 
     def stop_watching(self) -> None:
         for event, listener in self._listeners.items():
@@ -76,9 +75,17 @@ class Failures:
     def _catch_up(self) -> None:
         """People load the extension because something has just failed."""
         error = last_error()
-        if error and any(map(errors.is_cuda_error, links(error))):
+        if not self.is_broken and error and any(map(errors.is_cuda_error, links(error))):
             self._note(error, self._first_failed_cell(error))
-        elif gpu_state.is_usable() is False:
+        self.notice_unseen_fault()
+
+    @property
+    def is_broken(self) -> bool:
+        return bool(self.current and self.current.has_broken_cuda)
+
+    def notice_unseen_fault(self) -> None:
+        """Its error may have been caught, or replaced before the extension was loaded."""
+        if not self.is_broken and gpu_state.is_usable() is False:
             self.current = Failure(self._first_failed_cell(None), "", has_broken_cuda=True)
             self._say(_BROKEN)
 
@@ -132,7 +139,7 @@ class Failures:
             self._say(notices[usable])
         else:
             self.stopped.add(count)
-        if self.current and self.current.has_broken_cuda and not usable:
+        if self.is_broken and not usable:
             return
         first_line = errors.text_of(error).partition("\n")[0]
         self.current = Failure(count, first_line, cause, is_fault, source, cell_id)

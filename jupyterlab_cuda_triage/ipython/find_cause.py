@@ -44,7 +44,7 @@ def _cells_so_far(failures: Failures) -> list[str]:
 def _explanation(failures: Failures) -> dict[str, Any] | None:
     """An answer that needs no search. A device mismatch has one, although it is no CUDA error."""
     failure, error = failures.current, last_error()
-    if failure and failure.has_broken_cuda:
+    if failures.is_broken:
         return None
     latest = explain(error) if error and failures.has_other_error else None
     return latest or (failure.explanation if failure else None)
@@ -66,6 +66,7 @@ def run(failures: Failures, line: str, cell: str | None) -> None:
         raise UsageError(
             "%find_cause takes no arguments. To check code, put it under %%find_cause."
         )
+    failures.notice_unseen_fault()
     failure = failures.current if cell is None else None
     if cell is None and (explanation := _explanation(failures)):
         print(answer_text.of_explanation(explanation))
