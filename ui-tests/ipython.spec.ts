@@ -5,9 +5,10 @@ const VERSION = '__import__("_cuda_triage_agent").VERSION';
 
 test('the panel and %load_ext share one agent and one set of guards', async ({ lab }) => {
   await lab.open([`%load_ext jupyterlab_cuda_triage\nloaded = ${VERSION}`, ...BAD_LABEL]);
-  await lab.run(0, 1, 2);
-  await expect(lab.cell(2)).toContainText('CUDA Triage guard (class-label)');
+  await lab.run(0);
   await expect(lab.guardsBadge).toBeVisible();
+  await lab.run(1, 2);
+  await expect(lab.cell(2)).toContainText('CUDA Triage guard (class-label)');
   await lab.expectText('Guards are on');
   expect(await lab.evaluate(`loaded == ${VERSION}`)).toBe('True');
 
