@@ -3,7 +3,7 @@
 import pytest
 from agent_calls import SOURCES, call_agent, send
 
-NEWER = {**SOURCES, "suspects": SOURCES["suspects"].replace("Bad values", "Newer words")}
+NEWER = {**SOURCES, "guard_error": SOURCES["guard_error"].replace("Bad values", "Newer words")}
 BAD_INDEX = "import torch; torch.ones(2)[torch.tensor([2])]"
 MODES = "__import__('torch')._C._len_torch_function_stack()"
 # The state of the first release, which had no version. It arms nothing that could be undone here.

@@ -179,4 +179,4 @@ for train in (hugging_face, with_lightning):
 def test_trainers_that_ask_for_a_gpu_run_up_to_a_bad_label(tmp_path):
     command = [sys.executable, "-c", TRAINERS]
     result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-    assert result.stdout.count("ended: Target 2 is out of bounds. None") == 2, result.stderr
+    assert result.stdout.count("PyTorch says: Target 2 is out of bounds. None") == 2, result.stderr

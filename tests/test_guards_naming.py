@@ -96,7 +96,7 @@ def test_the_row_is_named_with_workers_subsets_and_threads(forked, run):
 
 
 def test_a_replica_goes_by_its_originals_name(forked):
-    # One simulated GPU never replicates, so this calls the parts that several would.
+    # The simulated GPU never replicates, so this does what DataParallel does with several.
     run = """
         def replica_of(module):
             copy = module._replicate_for_data_parallel()
@@ -104,14 +104,11 @@ def test_a_replica_goes_by_its_originals_name(forked):
             copy._modules = {name: replica_of(each) for name, each in module._modules.items()}
             return copy
 
+        from concurrent.futures import ThreadPoolExecutor
         for x, _ in loader:
-            halves = [(half.cuda(),) for half in x.chunk(2)]
-            nn.parallel.parallel_apply([replica_of(model), replica_of(model)], halves)
+            list(ThreadPoolExecutor().map(replica_of(model), x.cuda().chunk(2)))
     """
-    forked.call("guards.arm")
-    failure = forked.run_notebook(cells(SET_UP, TABLES, run))
-    assert "Caught IndexError in replica" in failure["error"], forked.traceback
-    assert THE_ROW in forked.traceback
+    assert THE_ROW in stopped(forked, cells(SET_UP, TABLES, run))[0]
 
 
 def test_compiled_code_runs_eagerly_and_says_so(forked):

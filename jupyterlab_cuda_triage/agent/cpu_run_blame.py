@@ -29,6 +29,8 @@ _ABOUT_A_VALUE = re.compile(
     r"|invalid (?:max index|poisson rate)|between 0 and 1|probability tensor|class values must",
     re.IGNORECASE,
 )
+# The attribute that marks an error as being about one.
+_BAD_VALUE = "cuda_triage_bad_value"
 # The first bad value since `take_noted`, described as an error.
 _noted: list[dict[str, Any]] = []
 
@@ -37,30 +39,20 @@ def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
-def _is_ours(frame: FrameType) -> bool:
-    return frame.f_globals.get("__package__") == __package__
-
-
 def _had_bad_value(error: BaseException) -> bool:
-    """A guard reads the arguments of the operation that failed, which the CPU run's frame has."""
-    if last_error.GUARD_RESULT in vars(error):
+    if _BAD_VALUE in vars(error):
         return True
-    torch = sys.modules.get("torch")
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    calls = [f for f in frames if _is_ours(f) and f.f_code.co_name == "__torch_function__"]
-    if torch and calls:
-        func, args, kwargs = (calls[-1].f_locals[name] for name in ("func", "args", "kwargs"))
-        check = guard_checks.by_function(torch).get(func)
-        if check and guard_checks.first_failed(torch, check, args, kwargs):
-            return True
-    # No guard covers every operation, and TorchScript and a loader's worker leave only text.
-    in_torch = any(_is_ours(frame) or _module(frame).startswith("torch.") for frame in frames[-1:])
+    # TorchScript and a loader's worker leave only text.
+    in_torch = any(_module(frame).startswith("torch.") for frame in frames[-1:])
     text = str(error).strip()
     last_line = text.rpartition("\n")[2]
     return (in_torch or "TorchScript" in text) and bool(_ABOUT_A_VALUE.search(last_line))
 
 
 def _is_silent_on_a_gpu(error: Exception, func: Any, args: Any, kwargs: Any) -> bool:
+    if last_error.GUARD_RESULT in vars(error):
+        return True
     torch = sys.modules["torch"]
     check = guard_checks.by_function(torch).get(func)
     # A plain number is checked at the call on a GPU too, and code may rely on that error.
@@ -73,7 +65,10 @@ def _is_silent_on_a_gpu(error: Exception, func: Any, args: Any, kwargs: Any) -> 
 
 def note(error: Exception, caller: FrameType, func: Any, args: Any, kwargs: Any) -> None:
     """Keeps an operation's error if it is about a bad value, since the cell may catch it."""
-    if _noted or not _is_silent_on_a_gpu(error, func, args, kwargs):
+    if not _is_silent_on_a_gpu(error, func, args, kwargs):
+        return
+    setattr(error, _BAD_VALUE, True)
+    if _noted:
         return
     # Its own traceback will end wherever it is caught, which may be in a library.
     own, whole = error.__traceback__, None

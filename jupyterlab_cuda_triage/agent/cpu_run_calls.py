@@ -69,9 +69,7 @@ def _make_mode(torch: Any) -> Any:
                 result = cpu_run_precision.call(torch, func, args, kwargs)
             except Exception as error:
                 cpu_run_blame.note(error, caller, func, args, kwargs)
-                # The blame for any other error is worked out from these frames.
-                if last_error.GUARD_RESULT in vars(error):
-                    guard_stack.forget_own_frames(error)
+                guard_stack.forget_own_frames(error)
                 raise
             return copier.after(*asked, result) if _is_users(caller) else result
 

@@ -6,6 +6,7 @@ import collections
 from typing import Any
 
 from .cause_names import Names
+from .guard_stack import is_replica
 from .metadata import attributes, is_a
 
 _MOST_NODES = 64
@@ -13,11 +14,10 @@ _MOST_NODES = 64
 
 def original(module: Any, names: Names) -> Any:
     """DataParallel's replica of a module is a shallow copy, so the two share their hooks."""
-    own = attributes(module)
-    if not own.get("_is_replica"):
+    if not is_replica(module):
         return module
     known = (each for _, each in names.each("torch.nn.Module"))
-    return next((each for each in known if each._forward_hooks is own["_forward_hooks"]), module)
+    return next((each for each in known if each._forward_hooks is module._forward_hooks), module)
 
 
 def _last_weight(output: Any, size: int) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, Iterable, Iterator
 from . import hooks
 from .cause_names import Names
 from .last_error import is_library
-from .metadata import is_a
+from .metadata import attributes, is_a
 
 
 def _is_ours(frame: FrameType) -> bool:
@@ -49,6 +49,10 @@ def modules_in(frames: Iterable[FrameType]) -> list[Any]:
     return list(found.values())
 
 
+def is_replica(value: object) -> bool:
+    return bool(attributes(value).get("_is_replica"))
+
+
 def users_name(value: Any, frames: Iterable[FrameType]) -> str | None:
     for frame in filter(_is_users, frames):
         for name, item in list(frame.f_locals.items()):
@@ -69,10 +73,10 @@ def names_in(frames: list[FrameType]) -> Names:
     for frame in reversed(own):
         code, known = frame.f_code, frame.f_locals
         for name in (*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars):
-            if name[0] != "_" and name in known:
+            if name[0] != "_" and name in known and not is_replica(known[name]):
                 used.setdefault(name, known[name])
     names, running = Names(variables, used), modules_in(frames)
-    is_known = any(names.of(each) or vars(each).get("_is_replica") for each in running)
+    is_known = any(names.of(each) or is_replica(each) for each in running)
     if running and running[-1]._modules and not is_known:
         # A model that is in no variable goes by its class.
         return Names(variables, {**used, type(running[-1]).__name__: running[-1]})
