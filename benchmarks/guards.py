@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import statistics
 import sys
 import time
@@ -10,31 +11,37 @@ from typing import Any
 import torch
 from torch import nn
 from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils.data import DataLoader, TensorDataset
 
 from jupyterlab_cuda_triage.agent import guards
 
-VOCABULARY, BATCH, LENGTH = 1000, 16, 64
+VOCABULARY, BATCH, LENGTH, STEPS = 1000, 16, 64, 20
 
 
 class Training:
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, device: str = "cpu") -> None:
         layer = nn.TransformerEncoderLayer(width, 4, 4 * width, batch_first=True)
         self.model = nn.Sequential(
             nn.Embedding(VOCABULARY, width),
             nn.TransformerEncoder(layer, 2),
             nn.Linear(width, VOCABULARY),
-        )
+        ).to(device)
         self.optimizer = torch.optim.AdamW(self.model.parameters())
-        self.ids = torch.randint(VOCABULARY, (BATCH, LENGTH))
+        rows = TensorDataset(torch.randint(VOCABULARY, (BATCH * STEPS, LENGTH)))
+        self.loader, self.device = DataLoader(rows, BATCH, shuffle=True), device
 
-    def loss(self) -> torch.Tensor:
-        return nn.functional.cross_entropy(self.model(self.ids).flatten(0, 1), self.ids.flatten())
+    def loss(self, ids: torch.Tensor) -> torch.Tensor:
+        return nn.functional.cross_entropy(self.model(ids).flatten(0, 1), ids.flatten())
 
-    def step_seconds(self) -> float:
+    def seconds(self, steps: int) -> float:
         start = time.perf_counter()
-        self.optimizer.zero_grad()
-        self.loss().backward()
-        self.optimizer.step()
+        for (ids,) in itertools.islice(self.loader, steps):
+            self.optimizer.zero_grad()
+            loss = self.loss(ids.to(self.device))
+            loss.backward()
+            self.optimizer.step()
+        # Between steps nothing waits for a GPU, so the waits that guards add are counted.
+        next(self.model.parameters()).flatten()[0].item()
         return time.perf_counter() - start
 
 
@@ -46,24 +53,25 @@ class ReadCounter(TorchDispatchMode):
         return func(*args, **(kwargs or {}))
 
 
-def step_ratio(width: int, pairs: int) -> float:
-    training = Training(width)
+def step_ratio(width: int, pairs: int, device: str = "cpu", steps: int = 1) -> float:
+    training = Training(width, device)
     ratios = []
     for pair in range(pairs):
         seconds = {}
         for guarded in (True, False) if pair % 2 else (False, True):
             (guards.arm if guarded else guards.disarm)()
-            seconds[guarded] = training.step_seconds()
+            seconds[guarded] = training.seconds(steps)
         ratios.append(seconds[True] / seconds[False])
     return statistics.median(ratios)
 
 
 def reads_per_guarded_call() -> float:
     training = Training(32)
+    (ids,) = next(iter(training.loader))
     guards.arm()
     counter = ReadCounter()  # type: ignore[no-untyped-call]
     with counter:
-        training.loss()
+        training.loss(ids)
     # The embedding and the loss.
     return counter.reads / 2
 

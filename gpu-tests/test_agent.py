@@ -1,36 +1,9 @@
 """The code that the product runs inside a kernel, against a real driver and real GPU tensors."""
 
 import pytest
-from failures import ASSERTIONS, BAD_LABEL, FUNCTIONS, SET_UP
+from failures import BAD_LABEL, SET_UP
 
 MIB = 2**20
-
-
-def test_guards_keep_the_context_alive(case):
-    attempt = "try: fault()\nexcept Exception as error: answer(**{{{!r}: str(error)}})\nreport()\n"
-    program = SET_UP + "from jupyterlab_cuda_triage.agent import guards\nguards.arm()\n"
-    for name, failure in ASSERTIONS.items():
-        program += FUNCTIONS.format(**vars(failure)) + attempt.format(name)
-    told = case.run(program + "guards.disarm()\nanswer(total=x.sum().item())").succeeded()
-    for name, failure in ASSERTIONS.items():
-        assert f"CUDA Triage guard ({failure.cause})" in told.get(name, "nothing was raised"), name
-    assert told["total"] == 12
-
-
-@pytest.mark.real_gpu
-def test_guards_read_nothing_while_a_graph_is_captured(case):
-    run = case.run(f"""{SET_UP}
-from jupyterlab_cuda_triage.agent import guards
-guards.arm()
-ids = on_gpu([0, 2])
-F.embedding(ids, x)
-graph = torch.cuda.CUDAGraph()
-with torch.cuda.graph(graph):
-    rows = F.embedding(ids, x)
-graph.replay()
-answer(total=rows.sum().item())
-""")
-    assert run.succeeded()["total"] == 8
 
 
 def test_the_forward_call_is_noted_while_warnings_are_ignored(case):

@@ -57,6 +57,11 @@ class Record:
         self._content["measurements"].append(measured)
         self._store()
 
+    def figure(self, name: str, value: float) -> None:
+        """The checker prints it, and passes no judgement."""
+        self._content.setdefault("figures", {})[name] = value
+        self._store()
+
     def judge(self, outcome: str, reason: str = "") -> None:
         if self._verdict.get("outcome") != "failed":
             self._verdict = {"outcome": outcome, "reason": reason}

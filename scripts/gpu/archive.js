@@ -30,7 +30,8 @@ const Test = z.object({
   outcome: z.enum(['passed', 'failed', 'skipped', 'unfinished']),
   reason: z.string(),
   outputs: z.record(z.string(), Expected.nullable()),
-  measurements: z.array(Measurement)
+  measurements: z.array(Measurement),
+  figures: z.record(z.string(), z.number()).default({})
 });
 const Run = z.object({
   standIn: z.boolean(),

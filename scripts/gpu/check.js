@@ -70,6 +70,12 @@ function report({ run, files }) {
   }
   section('Where that contradicts the product', blocking.contradictions);
 
+  const figures = passed.flatMap(test => Object.entries(test.figures));
+  section(
+    'Figures',
+    figures.map(([name, value]) => `${name}: ${value.toPrecision(3)}`)
+  );
+
   const wrong = passed
     .map(test => [test.id, checkOutputs(test, files).join('\n')])
     .filter(([, text]) => text);
