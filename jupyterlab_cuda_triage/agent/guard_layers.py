@@ -27,7 +27,7 @@ def _last_weight(output: Any, size: int) -> Any:
         if not pending:
             break
         node = pending.popleft()
-        weight = getattr(node, "variable", None)
+        weight: Any = getattr(node, "variable", None)
         if is_a(weight, "torch.nn.Parameter") and weight.shape[:1] == (size,):
             return weight
         pending.extend(before for before, _ in node.next_functions if before)

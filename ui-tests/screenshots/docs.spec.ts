@@ -47,6 +47,18 @@ test('a restart that keeps the variables', async ({ lab }) => {
   await lab.panel.screenshot({ path: image('kept') });
 });
 
+test('a guard', async ({ lab }) => {
+  lab.server.write(
+    'contents/guarded.ipynb',
+    fs.readFileSync(path.join(root, 'examples/wrong-line.ipynb'))
+  );
+  await lab.visit('guarded.ipynb');
+  await lab.command('cuda-triage:turn-on-guards');
+  await lab.runAll();
+  await lab.expectText('ow 12,345', 'The kernel is still usable.');
+  await lab.panel.screenshot({ path: image('guard') });
+});
+
 test('memory and set-up', async ({ lab }) => {
   const kernel = withStandInDriver(lab.server, { STAND_IN_CAPABILITY: '120' });
   lab.server.write(
