@@ -6,7 +6,7 @@ import type { Mode, Rule, Walk } from './walk.js';
 
 const isFor = ({ type }: Node) => type === 'for';
 
-/** For an expression whose result is, or holds, the objects inside it. */
+/** Brackets can group the targets of an assignment or a `del`. */
 const passOn: Rule = ({ children }, walk, scope, mode) => walk.visit(children, scope, mode);
 
 /** Binds the parameters inside the function. Defaults and annotations belong outside it. */
@@ -18,15 +18,16 @@ export function visitParameters(list: Node, walk: Walk, outside: Scope, inside: 
   });
 }
 
-function visitComprehension(nodes: readonly Node[], walk: Walk, outside: Scope, mode: Mode): void {
+function visitComprehension(nodes: readonly Node[], walk: Walk, outside: Scope): void {
   const inside = new Scope('comprehension', outside);
   let [scope, loops] = [inside, 0];
+  let mode: Mode = 'read';
   for (const node of nodes) {
     if (node.type === 'for') {
       [scope, mode] = [inside, 'bind'];
     } else if (node.type === 'in') {
       // Only the first iterable is evaluated outside.
-      [scope, mode] = [loops++ ? inside : outside, 'expose'];
+      [scope, mode] = [loops++ ? inside : outside, 'read'];
     } else if (node.type === 'if') {
       [scope, mode] = [inside, 'read'];
     } else {
@@ -35,9 +36,9 @@ function visitComprehension(nodes: readonly Node[], walk: Walk, outside: Scope, 
   }
 }
 
-function visitWalrus(nodes: readonly Node[], walk: Walk, scope: Scope, mode: Mode): void {
+function visitWalrus(nodes: readonly Node[], walk: Walk, scope: Scope): void {
   walk.visit(nodes.slice(0, 1), scope.walrusScope, 'bind');
-  walk.visit(nodes.slice(1), scope, mode);
+  walk.visit(nodes.slice(1), scope);
 }
 
 export function visitArguments(
@@ -47,7 +48,7 @@ export function visitArguments(
 ): Pick<Call, 'args' | 'keywords'> {
   const nodes = list.children.filter(({ type }) => type !== '(' && type !== ')');
   if (nodes.some(isFor)) {
-    visitComprehension(nodes, walk, scope, 'expose');
+    visitComprehension(nodes, walk, scope);
     return { args: [walk.values.of(nodes)], keywords: [] };
   }
   const found: Pick<Call, 'args' | 'keywords'> = { args: [], keywords: [] };
@@ -55,13 +56,13 @@ export function visitArguments(
     const [first, operator, ...value] = argument;
     if (operator?.type === 'AssignOp' && operator.text === '=' && value.length) {
       found.keywords.push({ name: walk.mention(first!), value: walk.values.of(value) });
-      walk.visit(value, scope, 'expose');
+      walk.visit(value, scope);
       continue;
     }
     if (operator?.text === ':=') {
-      visitWalrus(argument, walk, scope, 'expose');
+      visitWalrus(argument, walk, scope);
     } else {
-      walk.visit(argument, scope, 'expose');
+      walk.visit(argument, scope);
     }
     if (first!.type !== '**') {
       found.args.push(walk.values.of(argument));
@@ -70,8 +71,8 @@ export function visitArguments(
   return found;
 }
 
-const comprehension: Rule = ({ children }, walk, scope, mode) =>
-  visitComprehension(children, walk, scope, mode);
+const comprehension: Rule = ({ children }, walk, scope) =>
+  visitComprehension(children, walk, scope);
 
 export const EXPRESSION_RULES: Record<string, Rule> = {
   VariableName: (node, walk, scope, mode) => walk.use(node, scope, mode),
@@ -79,42 +80,33 @@ export const EXPRESSION_RULES: Record<string, Rule> = {
   ParenthesizedExpression: passOn,
   TupleExpression: passOn,
   ArrayExpression: passOn,
-  SetExpression: passOn,
-  ConditionalExpression: passOn,
-  AwaitExpression: passOn,
   ComprehensionExpression: comprehension,
   ArrayComprehensionExpression: comprehension,
   SetComprehensionExpression: comprehension,
   DictionaryComprehensionExpression: comprehension,
-  NamedExpression: ({ children }, walk, scope, mode) => visitWalrus(children, walk, scope, mode),
+  NamedExpression: ({ children }, walk, scope) => visitWalrus(children, walk, scope),
 
-  DictionaryExpression({ children }, walk, scope, mode) {
+  DictionaryExpression({ children }, walk, scope) {
     for (const [key, colon, value] of splitAt(children.slice(1, -1), ',')) {
       const literal = colon?.type === ':' && walk.values.of([key!]).literal;
       if (typeof literal === 'string' && value) {
         walk.facts.entries.push({ key: literal, value: walk.values.of([value]) });
       }
     }
-    walk.visit(children, scope, mode);
+    walk.visit(children, scope);
   },
 
-  MemberExpression({ children }, walk, scope, mode) {
-    walk.visit(children.slice(0, 1), scope, mode === 'read' ? 'read' : 'expose');
-    walk.visit(children.slice(1), scope);
-  },
-
-  BinaryExpression({ children }, walk, scope, mode) {
-    const operator = children[1]?.text;
-    if (operator === AS_OPERATOR) {
-      walk.visit(children.slice(0, 1), scope, mode);
+  BinaryExpression({ children }, walk, scope) {
+    if (children[1]?.text === AS_OPERATOR) {
+      walk.visit(children.slice(0, 1), scope);
       walk.visit(children.slice(2), scope, 'bind');
     } else {
-      walk.visit(children, scope, operator === 'or' || operator === 'and' ? mode : 'read');
+      walk.visit(children, scope);
     }
   },
 
   CallExpression({ children }, walk, scope) {
-    walk.visit(children.slice(0, -1), scope, 'expose');
+    walk.visit(children.slice(0, -1), scope);
     walk.facts.calls.push({
       callee: dottedName(children[0]!),
       ...visitArguments(children.at(-1)!, walk, scope),

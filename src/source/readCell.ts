@@ -29,10 +29,9 @@ function costOf({ code, shell, magic }: Piece): number {
 }
 
 /** The rest of a cell, which may have cut a definition short. */
-function unread(text: string, line: number, endLine: number, cut: Definition | null): Statement {
+function unread(text: string, line: number, cut: Definition | null): Statement {
   return {
     line,
-    endLine,
     text,
     certainty: 'unread',
     defines: null,
@@ -51,8 +50,7 @@ function unread(text: string, line: number, endLine: number, cut: Definition | n
     declares: [],
     identifiers: [],
     binds: [...(cut ? [cut.name] : []), ...guessDefinitions(text)],
-    reads: [],
-    mayMutate: []
+    reads: []
   };
 }
 
@@ -105,14 +103,13 @@ export function readCell(cell: string): Statement[] {
     budget -= costOf(piece);
     if (budget < 0) {
       const text = source.slice(start).trimEnd();
-      rest.push(unread(text, lineAt(start), lineAt(start + text.length), block.definition));
+      rest.push(unread(text, lineAt(start), block.definition));
       break;
     }
     const { facts, uses, body } = readPiece(piece, block.scope);
     const defines = definitionOf(piece, decorators);
     const statement = {
       line: lineAt(start),
-      endLine: lineAt(end),
       text: source.slice(start, end).trim(),
       defines,
       definition: block.definition ?? defines,
@@ -137,8 +134,7 @@ export function readCell(cell: string): Statement[] {
     ...statement,
     declares: uses.filter(({ role }) => role === 'binds').map(({ name }) => name),
     binds: globalNames(uses, 'binds'),
-    reads: globalNames(uses, 'reads'),
-    mayMutate: globalNames(uses, 'mayMutate')
+    reads: globalNames(uses, 'reads')
   }));
   return [...statements, ...rest];
 }

@@ -9,10 +9,8 @@ import type { Statement } from './types.js';
 import { Walk, type Rule } from './walk.js';
 
 const RULES = new Map(Object.entries({ ...EXPRESSION_RULES, ...STATEMENT_RULES }));
-const WRAPPERS = new Set(['Script', 'ExpressionStatement']);
 
-const readChildren: Rule = ({ type, children }, walk, scope, mode) =>
-  walk.visit(children, scope, WRAPPERS.has(type) ? mode : 'read');
+const readChildren: Rule = ({ children }, walk, scope) => walk.visit(children, scope);
 const ruleFor = ({ type }: Node) => RULES.get(type) ?? readChildren;
 
 export interface PieceReading {
@@ -53,20 +51,20 @@ function isDocstring({ children }: Node): boolean {
 }
 
 export function readPiece(piece: Piece, scope: Scope): PieceReading {
-  const { magic, keyword } = piece;
+  const { magic } = piece;
   const code = parsable(piece);
   const { root, hasErrors } = parse(code || 'pass');
-  const own = new Walk(root, scope, keyword === 'with' ? 'expose' : 'read', ruleFor);
+  const own = new Walk(root, scope, ruleFor);
   // IPython leaves braces alone unless they hold an expression, as in `awk '{print $1}'`.
   const expansions = (magic ? expansionsIn(magic) : [])
     .map(expression => parse(`(${expression})`))
     .filter(parsed => !parsed.hasErrors)
-    .map(parsed => new Walk(parsed.root, scope, 'read', ruleFor));
+    .map(parsed => new Walk(parsed.root, scope, ruleFor));
   const { binds, reads } = magic ? variablesOf(magic) : { binds: [], reads: [] };
   binds.forEach(text => own.use({ text }, scope, 'bind'));
   reads.forEach(text => own.use({ text }, scope, 'read'));
   if (hasErrors) {
-    guessNames(piece.code).forEach(text => own.use({ text }, scope, 'expose'));
+    guessNames(piece.code).forEach(text => own.use({ text }, scope, 'read'));
   }
   const { imports, assignments, entries, defaults } = own.facts;
   const walks = [...expansions, own];

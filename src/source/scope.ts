@@ -63,7 +63,7 @@ export class Scope {
 
 /** One mention of a name, which may prove to be local. */
 export interface Use {
-  role: 'binds' | 'reads' | 'mayMutate';
+  role: 'binds' | 'reads';
   name: string;
   scope: Scope;
 }

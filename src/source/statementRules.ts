@@ -98,7 +98,7 @@ export const STATEMENT_RULES: Record<string, Rule> = {
   },
 
   UpdateStatement({ children }, walk, scope) {
-    walk.visit(children.slice(0, 1), scope, 'expose');
+    walk.visit(children.slice(0, 1), scope);
     walk.visit(children.slice(0, 1).filter(isName), scope, 'bind');
     walk.visit(children.slice(1), scope);
     noteAssignment(children[0]!, walk.values.of(children), walk);
@@ -112,8 +112,7 @@ export const STATEMENT_RULES: Record<string, Rule> = {
   ForStatement({ children }, walk, scope) {
     const [targets = [], ...rest] = splitAt(children, 'in');
     walk.visit(targets, scope, 'bind');
-    // Looping uses up an iterator, and the loop may change the items.
-    walk.visit(rest.flat(), scope, 'expose');
+    walk.visit(rest.flat(), scope);
   },
 
   ImportStatement(node, walk, scope) {

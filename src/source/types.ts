@@ -67,9 +67,8 @@ export interface Definition {
  * statements inside a block follow its header.
  */
 export interface Statement {
-  /** Counted from 1, and inclusive. */
+  /** Its first line, counted from 1. */
   line: number;
-  endLine: number;
   text: string;
   /**
    * `guessed`: it did not parse, so its calls and names are taken generously from its words.
@@ -104,9 +103,7 @@ export interface Statement {
   declares: string[];
   /** Every name in it: local or global, of an attribute, a keyword argument or a module. */
   identifiers: string[];
-  /** These three hold global names only. Built-in names count as global. */
+  /** These two hold global names only. Built-in names count as global. */
   binds: string[];
   reads: string[];
-  /** Stored into, updated, deleted, called, looped over, or given to a call or a `with`. */
-  mayMutate: string[];
 }

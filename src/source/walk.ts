@@ -4,8 +4,8 @@ import { nameOf, type Node } from './syntax.js';
 import type { Statement } from './types.js';
 import { Values } from './values.js';
 
-/** What happens to an expression. `expose` hands its object to code that may change it. */
-export type Mode = 'read' | 'expose' | 'bind' | 'delete';
+/** What happens to an expression. */
+export type Mode = 'read' | 'bind' | 'delete';
 
 export type Rule = (node: Node, walk: Walk, scope: Scope, mode: Mode) => void;
 
@@ -21,9 +21,9 @@ export class Walk {
   private readonly locals: Omit<Use, 'role'>[] = [];
   private visits: [Node, Scope, Mode][] = [];
 
-  constructor(root: Node, scope: Scope, mode: Mode, ruleFor: (node: Node) => Rule) {
+  constructor(root: Node, scope: Scope, ruleFor: (node: Node) => Rule) {
     this.values = new Values(root);
-    const pending: [Node, Scope, Mode][] = [[root, scope, mode]];
+    const pending: [Node, Scope, Mode][] = [[root, scope, 'read']];
     for (let visit = pending.pop(); visit; visit = pending.pop()) {
       ruleFor(visit[0])(visit[0], this, visit[1], visit[2]);
       this.visits.reverse().forEach(next => pending.push(next));
@@ -58,9 +58,6 @@ export class Walk {
       this.uses.push({ role: 'binds', name, scope });
     } else if (!scope.isClassAttribute(name)) {
       this.uses.push({ role: 'reads', name, scope });
-      if (mode !== 'read') {
-        this.uses.push({ role: 'mayMutate', name, scope });
-      }
     }
   }
 }

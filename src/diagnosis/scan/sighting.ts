@@ -18,8 +18,6 @@ export interface Sighting {
   trail: string;
   /** False where they lie in another line of the message, which is sighted by itself too. */
   inLine: boolean;
-  /** The message with the lines around it. */
-  context: string;
   warning: boolean;
   raised: boolean;
   /** Only where the text is what a cell printed. */
@@ -107,5 +105,5 @@ export function sight(
     trail: text.slice(span.end, Math.max(reading.end, span.end)),
     inLine: overlap(span, reading)
   };
-  return { rule, variant, message, ...words, context: text, warning, raised };
+  return { rule, variant, message, ...words, warning, raised };
 }

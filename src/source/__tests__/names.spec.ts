@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readCell } from '../readCell.js';
 
-const names = (source: string, role: 'binds' | 'reads' | 'mayMutate') =>
+const names = (source: string, role: 'binds' | 'reads') =>
   [...new Set(readCell(source).flatMap(statement => statement[role]))].sort().join(' ');
 
 function bindsAndReads(source: string, binds: string, reads: string) {
@@ -93,18 +93,3 @@ describe('IPython', () => {
     ['a = """\n%time b = c\n!ls $d\n"""', 'a', '']
   ])('%j', bindsAndReads);
 });
-
-test.each([
-  ['a.x = b', 'a'],
-  ['a[i].x = b', 'a'],
-  ['a += b', 'a'],
-  ['del a[i]', 'a'],
-  ['a.x.append(1)', 'a'],
-  ['a.drop(columns="x", inplace=True)', 'a'],
-  ['f(a.x, [b], *c, k=d or e, n=g + 1)', 'a b c d e f'],
-  ['for x in a: pass', 'a'],
-  ['with a as x: pass', 'a'],
-  ['[x.reset() for x in a]', 'a'],
-  ['def f(x):\n  x.clear()\n  a.clear()', 'a'],
-  ['b = a.x + a[i]', '']
-])('%j may mutate %j', (source, mutated) => expect(names(source, 'mayMutate')).toBe(mutated));

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_CODE, readCell } from '../readCell.js';
 
+const lastLine = (line: number, text: string) => line + text.split('\n').length - 1;
 const callees = (source: string) =>
   readCell(source).flatMap(({ calls }) => calls.map(({ callee }) => callee));
 
@@ -18,8 +19,8 @@ class Run:
 if ready:
     go()`;
   expect(
-    readCell(source).map(({ line, endLine, text, definition, deferred, conditional }) => [
-      `${line}-${endLine} ${text}`,
+    readCell(source).map(({ line, text, definition, deferred, conditional }) => [
+      `${line}-${lastLine(line, text)} ${text}`,
       definition?.name,
       deferred,
       conditional
@@ -133,7 +134,7 @@ test('only a cell of one line may leave out the %', () => {
 
 test('a statement that does not parse is guessed at, and spoils no other', () => {
   const [broken, next] = readCell('a = = open(b, "w")\nc = 1');
-  expect(broken).toMatchObject({ certainty: 'guessed', mayMutate: expect.arrayContaining(['b']) });
+  expect(broken).toMatchObject({ certainty: 'guessed', reads: expect.arrayContaining(['b']) });
   expect(broken!.calls.at(-1)).toMatchObject({ callee: 'open', args: [{ literal: 'w' }] });
   expect(next).toMatchObject({ certainty: 'exact', binds: ['c'], line: 2 });
 });
@@ -164,7 +165,13 @@ test.each([
 test('code past the limit is one unread statement', () => {
   const source = `a = 1\ndef cut():\n  ${'b,'.repeat(MAX_CODE)}\ndef later(): pass\n`;
   expect(readCell(source).slice(2)).toMatchObject([
-    { certainty: 'unread', line: 3, endLine: 4, deferred: false, binds: ['cut', 'later'] }
+    {
+      certainty: 'unread',
+      line: 3,
+      text: source.slice(source.indexOf('b,')).trimEnd(),
+      deferred: false,
+      binds: ['cut', 'later']
+    }
   ]);
 });
 
@@ -181,7 +188,7 @@ test('any text can be read, in the order of its lines', { timeout: 60_000 }, () 
         const source = tokens.join(gap);
         const lines = [
           1,
-          ...readCell(source).flatMap(({ line, endLine }) => [line, endLine]),
+          ...readCell(source).flatMap(({ line, text }) => [line, lastLine(line, text)]),
           source.split('\n').length
         ];
         expect(lines).toEqual(lines.toSorted((a, b) => a - b));
