@@ -10,6 +10,7 @@ from . import (
     shortage_figures,
     shortage_growth,
     shortage_kept,
+    shortage_recurrence,
     shortage_step,
     shortage_weights,
 )
@@ -44,7 +45,7 @@ def explain(scene: Scene) -> dict[str, Any] | None:
         or (shortage_kept.kept(ledger, hoard) if hoard and hoard.is_running else None)
         or shortage_copies.second_copy(ledger)
         or (shortage_kept.kept(ledger, hoard) if hoard else None)
-        or shortage_kept.carried_state(ledger)
+        or shortage_recurrence.carried_state(ledger)
         or shortage_kept.comprehension(ledger)
         or shortage_weights.barely_fits(ledger)
         or shortage_step.activations(ledger)

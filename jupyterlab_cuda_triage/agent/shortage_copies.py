@@ -12,7 +12,7 @@ from .scene_values import is_module
 from .scene_wording import explanation
 from .shortage_kept import share
 from .shortage_ledger import Ledger, Storages, parameters_of, size_of
-from .shortage_phase import loaded_name, made_at
+from .shortage_variables import loaded_name, made_at
 
 MAX_NAMES = 6
 # Enough to reach the weights of a large model inside a trainer.

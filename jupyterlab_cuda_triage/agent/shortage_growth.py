@@ -86,7 +86,7 @@ def _starts_afresh(scene: Scene, stop: Stop, growth: Growth) -> bool:
     return any(_growth(stop.source, binding.statement) is None for binding in made)
 
 
-def _in_frame(scene: Scene, stop: Stop) -> Iterator[tuple[Growth, Mapping[str, Any], bool]]:
+def _in_frame(stop: Stop) -> Iterator[tuple[Growth, Mapping[str, Any], bool]]:
     running = {id(node) for block in stop.enclosing[:1] for node in within(block)}
     is_function = isinstance(stop.scope, FUNCTIONS)
     own = set(stop.locals) - set(stop.parameters)
@@ -147,7 +147,7 @@ def largest(ledger: Ledger) -> Hoard | None:
     found: dict[int, Hoard] = {}
     in_frames, per_step = [], set()
     for stop in reversed(scene.users):
-        for item in _in_frame(scene, stop):
+        for item in _in_frame(stop):
             in_frames.append(item)
             if _starts_afresh(scene, stop, item[0]):
                 per_step.add(id(stop.value(item[0].holder)))

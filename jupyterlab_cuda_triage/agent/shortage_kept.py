@@ -3,26 +3,16 @@
 from __future__ import annotations
 
 import ast
-from itertools import chain
-from typing import Any, Iterator
+from typing import Any
 
 from .metadata import attributes, shape_of, tensor_property
 from .mismatch_fixes import edited_line
-from .scene_bindings import Binding, bindings_in
 from .scene_source import within
-from .scene_values import is_tensor, items_of
 from .scene_wording import explanation, short
 from .shortage_figures import amount
-from .shortage_graphs import Graph
 from .shortage_growth import Hoard, feeds_backward
-from .shortage_ledger import Ledger, parameters_of, size_of
-from .shortage_phase import (
-    carried_over,
-    cuts_graph,
-    innermost_loop,
-    outside_forward,
-    result_goes_backward,
-)
+from .shortage_ledger import Ledger, size_of
+from .shortage_phase import innermost_loop, result_goes_backward
 
 
 def share(ledger: Ledger, size: int) -> str:
@@ -146,54 +136,6 @@ def comprehension(ledger: Ledger) -> dict[str, Any] | None:
                 f"When the error ended it, {share(ledger, ledger.released)} was freed.",
                 ("Keep each one on the CPU.", code if isinstance(loop.elt, ast.Call) else None),
                 stop.source.place(loop),
-                confirmed=False,
-            )
-    return None
-
-
-def _graph_of(ledger: Ledger, value: Any) -> Graph:
-    items = (value, *dict(items_of(value)).values())
-    return ledger.graphs.behind([item for item in items if is_tensor(item)])
-
-
-def _carried_into_model(ledger: Ledger) -> Iterator[tuple[str, Any, Binding]]:
-    """An input of the model that the model itself computed at the step before."""
-    stops = outside_forward(ledger.scene)
-    loop = innermost_loop(stops[0]) if stops and ledger.scene.forward else None
-    if not isinstance(loop, ast.stmt):
-        return
-    stop, weights = stops[0], set(map(id, parameters_of(ledger.scene.forward[0].owner)))
-    for name, value in stop.references():
-        bindings = bindings_in(stop.source, loop, name)
-        made = next((b for b in bindings if b.target.lineno >= stop.statement.lineno), None)
-        if not made or any(cuts_graph(stop, node, name) for node in within(loop)):
-            continue
-        if weights.intersection(map(id, _graph_of(ledger, value).leaves)):
-            yield name, value, made
-
-
-def carried_through_steps(ledger: Ledger) -> Iterator[tuple[str, Any, Binding]]:
-    """Once the model has returned, only a second use of its weights shows an earlier step."""
-    weights = set(map(id, ledger.parameters))
-    for name, value, made in carried_over(ledger.scene):
-        if weights.intersection(map(id, _graph_of(ledger, value).reused)):
-            yield name, value, made
-
-
-def carried_state(ledger: Ledger) -> dict[str, Any] | None:
-    """A variable that takes its graph from step to step, as an RNN's state does."""
-    for name, value, made in chain(_carried_into_model(ledger), carried_through_steps(ledger)):
-        size = size_of(ledger.storages(_graph_of(ledger, value).saved), ledger.needed)
-        if size >= ledger.spare / 2 and ledger.matters(size):
-            detached = (
-                f"{name}.detach()" if is_tensor(value) else f"tuple(t.detach() for t in {name})"
-            )
-            return explanation(
-                "kept-graphs",
-                f"`{short(name)}` carries the graph of earlier steps, which is probably the cause",
-                f"The activations behind it take {share(ledger, size)}.",
-                ("Detach it between steps, or use shorter sequences.", f"{name} = {detached}"),
-                made.place,
                 confirmed=False,
             )
     return None

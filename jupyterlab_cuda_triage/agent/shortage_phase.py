@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import re
 from types import FunctionType
-from typing import Any, Iterator
+from typing import Any
 
 from .metadata import attributes, is_a
 from .scene import Scene
-from .scene_bindings import Binding, bindings_in, latest
 from .scene_source import LOOPS, called_name, heading, root_name, within
 from .scene_stop import Stop
 from .scene_values import is_tensor
@@ -26,24 +25,6 @@ _EVALUATION_WORD = re.compile(
 def outside_forward(scene: Scene) -> list[Stop]:
     """The user's frames that drive the model, innermost first."""
     return [stop for stop in reversed(scene.users) if stop not in scene.forward]
-
-
-def loaded_name(scene: Scene, model: Any) -> str:
-    """A model that is being loaded has no name yet, but the failing line has one in store."""
-    assigned = (s for s in outside_forward(scene) if isinstance(s.statement, ast.Assign))
-    names = (stop.source.quote(stop.statement.targets[0]) for stop in assigned)
-    return scene.variable_for(model) or next(names, None) or scene.name_of(model)
-
-
-def made_at(scene: Scene, name: str) -> dict[str, Any] | None:
-    for stop in outside_forward(scene):
-        if found := latest(scene, stop, name):
-            return found[0].place if len(found) == 1 else None
-        if isinstance(stop.statement, ast.Assign) and name in map(
-            stop.source.quote, stop.statement.targets
-        ):
-            return stop.source.place(stop.statement)
-    return None
 
 
 def is_in_backward(scene: Scene) -> bool:
@@ -166,51 +147,6 @@ def is_training(scene: Scene) -> bool:
         or result_goes_backward(scene)
         or (backward == "later" and not _is_named_evaluation(scene))
     )
-
-
-def cuts_graph(stop: Stop, node: Any, name: str) -> bool:
-    """Whether this takes a variable off its graph, as `h.detach()` or a helper that calls it."""
-    if isinstance(node, ast.Attribute) and node.attr in ("detach", "detach_", "data"):
-        return root_name(node) == name or stop.source.quote(node.value) == name
-    if not isinstance(node, ast.Assign) or name not in map(stop.source.quote, node.targets):
-        return False
-    callee = stop.value(getattr(node.value, "func", node.value))
-    inner = callee.__code__.co_names if type(callee) is FunctionType else ()
-    return bool({"detach", "data"} & {*inner, *(getattr(n, "attr", "") for n in ast.walk(node))})
-
-
-def retains_graph(scene: Scene) -> bool:
-    """Whether the failing code has a backward() that leaves its activations in place."""
-    return any(
-        isinstance(node, ast.keyword)
-        and node.arg == "retain_graph"
-        and stop.value(node.value) is not False
-        for stop in scene.users
-        for node in within(stop.scope)
-    )
-
-
-def carried_over(scene: Scene) -> Iterator[tuple[str, Any, Binding]]:
-    """The variables that a round of the failing loop takes from the last, with their graphs."""
-    stop = next(
-        (s for s in outside_forward(scene) if isinstance(innermost_loop(s), ast.stmt)), None
-    )
-    if stop is None:
-        return
-    loop = innermost_loop(stop)
-    # Without `retain_graph`, a second backward() through one graph would have failed.
-    if has_backward(stop, loop) and not retains_graph(scene):
-        return
-    reads = [n for n in within(loop) if isinstance(getattr(n, "ctx", None), ast.Load)]
-    for name, node in {stop.source.quote(node): node for node in reversed(reads)}.items():
-        scene.check_time()
-        value = stop.value(node)
-        made = None if value is None else next(bindings_in(stop.source, loop, name), None)
-        if made and made.is_assignment:
-            end = made.statement.end_lineno, made.statement.end_col_offset
-            is_read_first = (node.lineno, node.col_offset) < end
-            if is_read_first and not any(cuts_graph(stop, other, name) for other in within(loop)):
-                yield name, value, made
 
 
 def _drops_graph(scene: Scene) -> bool:

@@ -12,7 +12,7 @@ from .scene_values import is_module, is_tensor, items_of
 from .scene_wording import explanation, short
 from .shortage_figures import amount
 from .shortage_growth import Hoard
-from .shortage_kept import carried_through_steps, share
+from .shortage_kept import share
 from .shortage_ledger import Ledger, size_of
 from .shortage_phase import (
     evaluation_signs,
@@ -20,10 +20,10 @@ from .shortage_phase import (
     innermost_loop,
     is_in_backward,
     is_training,
-    made_at,
     outside_forward,
-    retains_graph,
 )
+from .shortage_recurrence import carried_through_steps, retains_graph
+from .shortage_variables import made_at
 
 
 def _without_gradients(ledger: Ledger, stop: Stop, signs: list[str]) -> tuple[Any, str]:

@@ -21,7 +21,8 @@ from .scene_values import is_tensor, items_of
 from .scene_wording import explanation, short
 from .shortage_figures import amount
 from .shortage_ledger import Ledger, parameters_of, size_of, trained_by
-from .shortage_phase import is_training, loaded_name, made_at
+from .shortage_phase import is_training
+from .shortage_variables import loaded_name, made_at
 
 # How many tensors of a parameter's size each of PyTorch's optimisers keeps.
 _STATES = {"Adam": 2, "AdamW": 2, "Adamax": 2, "NAdam": 2, "RAdam": 2, "Adadelta": 2, "Rprop": 2}
