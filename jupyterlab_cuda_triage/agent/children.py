@@ -17,10 +17,11 @@ from typing import Any
 
 # A forked child arms these two, and cannot import them once the agent's call has returned.
 from . import eager, files_code, guards, hooks  # noqa: F401
-from .children_launches import BLOCKING, Launches, mark, put_first, take_out
+from .children_launches import BLOCKING, Launches, mark
 from .children_start import REPORTS, Child
 from .files_children import SITE
 from .files_natives import Patches
+from .search_path import put_first, take_out
 
 _MOST_FILES = 500
 _EXIT_CODE = "_exit_code"
@@ -75,7 +76,7 @@ class Children:
             self._paths["PATH"] = str(folder)
 
     def _after_fork(self) -> None:
-        """`!` and `multiprocessing` fork, and only the second goes on as this Python."""
+        """`!` forks to start a program. A fork by `multiprocessing` stays, so it needs guards."""
         if not self._launches:
             return
         mark(os.environ, self._site)
@@ -100,7 +101,7 @@ class Children:
             take_out(os.environ, name, folder)
 
     def finish(self) -> dict[str, Any]:
-        """Gives what the children have said of themselves, and how the last `!` ended."""
+        """Sums up the children's reports, and gives the exit status of the last `!`."""
         self._stop()
         reports = []
         with contextlib.suppress(OSError):

@@ -4,35 +4,18 @@ from __future__ import annotations
 
 import functools
 import os
-from typing import Any, MutableMapping
+from typing import Any, Callable, MutableMapping
 
-from . import hooks
+from . import hooks, search_path
 
 BLOCKING = "CUDA_LAUNCH_BLOCKING"
-# Its place among the arguments of `Popen._execute_child`, since before Python 3.8.
+# The place of `env` among the arguments of `Popen._execute_child`, since before Python 3.8.
 _ENV = 6
-
-
-def _others(env: MutableMapping[str, Any], name: str, folder: str) -> list[str]:
-    value = os.fsdecode(env.get(name, ""))
-    return [entry for entry in value.split(os.pathsep) if entry != folder] if value else []
-
-
-def put_first(env: MutableMapping[str, Any], name: str, folder: str) -> None:
-    env[name] = os.pathsep.join([folder, *_others(env, name, folder)])
-
-
-def take_out(env: MutableMapping[str, Any], name: str, folder: str) -> None:
-    others = _others(env, name, folder)
-    if others:
-        env[name] = os.pathsep.join(others)
-    else:
-        env.pop(name, None)
 
 
 def mark(env: MutableMapping[str, Any], site: str) -> None:
     env[BLOCKING] = "1"
-    put_first(env, "PYTHONPATH", site)
+    search_path.put_first(env, "PYTHONPATH", site)
 
 
 class Launches:
@@ -41,7 +24,7 @@ class Launches:
     def __init__(self, site: str) -> None:
         self._site = site
         self._active = True
-        self._patch: tuple[Any, Any, Any] | None = None
+        self._undo: Callable[[], None] | None = None
         hooks.with_module("subprocess", self._wrap)
 
     def _wrap(self, subprocess: Any) -> None:
@@ -55,8 +38,7 @@ class Launches:
             return original(process, *args, **kwargs)
 
         if self._active:
-            subprocess.Popen._execute_child = execute_child
-            self._patch = (subprocess.Popen, original, execute_child)
+            self._undo = hooks.replace(subprocess.Popen, "_execute_child", execute_child)
 
     def _marked(self, env: Any) -> Any:
         if env is None:
@@ -72,7 +54,5 @@ class Launches:
 
     def stop(self) -> None:
         self._active = False
-        if self._patch:
-            owner, original, wrapper = self._patch
-            if owner._execute_child is wrapper:
-                owner._execute_child = original
+        if self._undo:
+            self._undo()

@@ -29,7 +29,7 @@ def _whole_path(file: str, line: int, source: str, folders: list[str]) -> str | 
 
 
 def locate(file: str, line: int, source: str, folders: list[str], root: str) -> str | None:
-    """Its path from `root`, or None if it is outside. `folders` are those that the cell enters."""
+    """The file's path from `root`, or None if it is outside. The cell has a `cd` to `folders`."""
     path = _whole_path(file, line, source, folders)
     if not path or not os.path.isfile(path):
         return None

@@ -43,7 +43,7 @@ class Child:
     def __init__(self, site: str) -> None:
         self._reports = os.path.join(site, REPORTS)
         self._hook: Any = None
-        # They add up, because `__main__` has lost its file by the time that Python exits.
+        # Kept between reports, because `__main__.__file__` is gone by the time Python exits.
         self._files: set[str] = set()
 
     def report(self) -> None:

@@ -13,7 +13,6 @@ from . import (
     files_code,
     files_finish,
     files_guardian,
-    files_handles,
     files_journal,
     files_locks,
     files_places,
@@ -22,24 +21,19 @@ from . import (
     records,
 )
 from .files_authors import HEARTBEAT
-from .files_children import Interception
 from .files_claims import Claims
 from .files_compare import MANIFEST
-from .files_leases import Leases
+from .files_keeper import Keeper
 from .files_selection import Selection
 from .files_state import state_of
 from .files_store import RESERVE, Locations
 from .files_survey import Survey
-from .files_watch import Watch
 
 _BALLAST_BYTES = 2**20
-# How long a program that Stop has interrupted gets to end.
-_LAST_WRITES_SECONDS = 2
 # A guardian on another machine that has been silent for this long is dead.
 _SILENCE_SECONDS = 70
 # An overlay file system copies a file to link it, so links are not always quick.
 _LINKING_SECONDS = 5
-_DELETED = "The replay's record was deleted while it ran, so nothing could be put back."
 _OTHER_FORMAT = "Another version of CUDA Triage made this record, so it was left as it is."
 _OTHER_MACHINE = "The replay ran on another machine, and its files cannot be reached from this one."
 
@@ -71,71 +65,6 @@ def estimate(sources: list[str], since: float | None) -> dict[str, Any]:
         "enough": selection.enough,
         "scope": prepared.scope,
     }
-
-
-class Keeper:
-    def __init__(self, claims: Claims, lock: files_locks.Lock) -> None:
-        self._claims = claims
-        self._lock = lock
-        self._interception = Interception(claims, in_step=False)
-        self._hooks = self._interception.hooks
-        self._report: dict[str, Any] | None = None
-        self._open_before = files_handles.writable()
-        self._handles: files_handles.Handles | None = None
-        self._interception.start()
-
-    def step_began(self) -> None:
-        if not self._hooks.stopped:
-            with self._hooks.unheard():
-                self._claims.journal.add("step")
-            self._interception.mark(os.environ)
-            self._hooks.in_step = True
-
-    def step_ended(self) -> None:
-        if not self._hooks.stopped:
-            self._hooks.in_step = False
-            self._interception.unmark()
-            with self._hooks.unheard(), contextlib.suppress(OSError):
-                self._claims.journal.add("pause")
-                self._settle()
-
-    def _settle(self) -> None:
-        """The guardian does this too, but a moment later, and only if it is alive."""
-        self._claims.journal.catch_up()
-        watch = Watch(self._claims, Leases(wanted=False))
-        watch.settle(patient=False)
-        watch.note_exits()
-
-    def put_back(self) -> dict[str, Any]:
-        while self._report is None:
-            # Stop can be pressed twice, and must not leave the files half back.
-            with contextlib.suppress(KeyboardInterrupt):
-                self._report = self._finish()
-        self._handles = None
-        self._lock.release()
-        return self._report
-
-    def _finish(self) -> dict[str, Any]:
-        claims, journal = self._claims, self._claims.journal
-        self._interception.stop()
-        journal.catch_up()
-        if not journal.over:
-            running = [each.process for each in journal.running.values() if each.process]
-            files_processes.wait_for(running, _LAST_WRITES_SECONDS)
-            with contextlib.suppress(OSError):
-                os.unlink(claims.record / files_finish.BALLAST)
-            with contextlib.suppress(OSError):
-                journal.add("end")
-        with contextlib.suppress(OSError):
-            claims.wait_for_guardian()
-        self._handles = self._handles or files_handles.Handles(journal, self._open_before)
-        finished = files_finish.finish(claims.record, witnessed=True, handles=self._handles)
-        return finished or _only_a_note(claims.record, _DELETED)
-
-
-def _only_a_note(record: Path, reason: str) -> dict[str, Any]:
-    entry = {"path": str(record), "reason": reason, "copy": None}
-    return files_finish.make_report(str(record), notPutBack=[entry])
 
 
 def _keep_in_advance(claims: Claims, selection: Selection) -> None:
@@ -236,7 +165,7 @@ def report(replay_id: str) -> dict[str, Any] | None:
     if header is None:
         return None
     if header.get("format") != files_finish.FORMAT:
-        return _only_a_note(record, _OTHER_FORMAT)
+        return files_finish.failure_report(record, _OTHER_FORMAT)
     stored = records.read(record / records.REPORT)
     if stored and not (record / files_journal.NAME).exists():
         return dict(stored["report"])
@@ -249,7 +178,7 @@ def report(replay_id: str) -> dict[str, Any] | None:
         journal = files_journal.Journal(record)
         journal.catch_up()
         if not all(map(os.path.isdir, [header["folder"], *journal.stores])):
-            return _only_a_note(record, _OTHER_MACHINE)
+            return files_finish.failure_report(record, _OTHER_MACHINE)
     lock = files_locks.Lock(record / files_locks.HEIR)
     try:
         return files_finish.finish(record)

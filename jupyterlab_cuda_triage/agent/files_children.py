@@ -16,6 +16,7 @@ from .files_hooks import Hooks
 from .files_natives import Natives, Patches
 from .files_shell import SHELLS, Reading, program_name
 from .files_state import is_under, state_of
+from .search_path import put_first, take_out
 
 SITE = os.path.join("code", "site")
 # How much of a folder is kept for a program that only mentions it.
@@ -74,17 +75,11 @@ class Interception:
 
     def mark(self, env: MutableMapping[Any, Any]) -> None:
         env[processes.MARKER] = str(self._claims.record)
-        folders = os.fsdecode(env.get("PYTHONPATH", "")).split(os.pathsep)
-        if folders[0] != self._site:
-            env["PYTHONPATH"] = os.pathsep.join([self._site, *(folders if folders != [""] else [])])
+        put_first(env, "PYTHONPATH", self._site)
 
     def unmark(self) -> None:
         os.environ.pop(processes.MARKER, None)
-        folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        if folders == [self._site]:
-            del os.environ["PYTHONPATH"]
-        elif self._site in folders:
-            os.environ["PYTHONPATH"] = os.pathsep.join(f for f in folders if f != self._site)
+        take_out(os.environ, "PYTHONPATH", self._site)
 
     @property
     def _active(self) -> bool:

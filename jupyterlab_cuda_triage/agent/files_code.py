@@ -44,6 +44,6 @@ def write_site(folder: Path, package: str, module: str, only: tuple[str, ...] = 
 def write(record: Path) -> Path:
     """Gives the guardian's program."""
     folder = (record / SITE).parent
-    write_site(folder, _PACKAGE, "files_children", only=("files_", "records"))
+    write_site(folder, _PACKAGE, "files_children", only=("files_", "records", "search_path"))
     (folder / "guardian.py").write_text(_GUARDIAN)
     return folder / "guardian.py"

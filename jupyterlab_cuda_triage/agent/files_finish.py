@@ -45,6 +45,12 @@ def make_report(folder: str, **lists: list[Any]) -> dict[str, Any]:
     return report
 
 
+def failure_report(record: Path, reason: str) -> dict[str, Any]:
+    """The report for a record from which nothing can be put back."""
+    entry = {"path": str(record), "reason": reason, "copy": None}
+    return make_report(str(record), notPutBack=[entry])
+
+
 def _put_back(claims: Claims, handles: Handles | None) -> dict[str, Any]:
     record = claims.record
     plan = records.read(record / PLAN)

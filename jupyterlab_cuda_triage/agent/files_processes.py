@@ -12,7 +12,8 @@ from typing import Iterable
 # Names the record in the environment of every program that the replay starts.
 MARKER = "CUDA_TRIAGE_REPLAY"
 _HAS_PROC = os.path.exists("/proc/self/stat")
-_STATE, _PARENT, _GROUP, _STARTED = 0, 1, 2, 19
+# Places among the fields of /proc/PID/stat that follow the program's name.
+_STATE, _PARENT, _STARTED = 0, 1, 19
 
 
 def _read(pid: int, name: str) -> bytes:

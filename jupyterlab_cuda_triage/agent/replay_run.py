@@ -7,8 +7,9 @@ import sys
 import threading
 from typing import Any
 
-from . import files, hooks, own_client, replay_record
+from . import hooks, own_client, replay_record
 from .children import Children
+from .files_keeper import Keeper
 from .own_threads import OwnThreads
 from .replay_kept import KeptValues
 from .step_outcome import RunningStep
@@ -32,7 +33,7 @@ class Run:
         self,
         course: dict[str, Any],
         steps: list[dict[str, Any]],
-        keeper: files.Keeper | None,
+        keeper: Keeper | None,
         kept: KeptValues,
         await_threads: bool,
         children: Children | None,
