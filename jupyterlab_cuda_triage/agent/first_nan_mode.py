@@ -26,7 +26,8 @@ def _mode(torch: Any, run: Run) -> Any:
 
         @classmethod
         def _should_skip_dynamo(cls) -> bool:
-            # PyTorch's way to keep the compiler out imports it, and adds frames to tracebacks.
+            # If this is true, PyTorch imports the compiler and adds frames to tracebacks.
+            # Where it is possible, the code is marked as not to be compiled instead.
             return not can_mark_code
 
         def __torch_dispatch__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -53,7 +54,10 @@ def enter(torch: Any, run: Run) -> list[Callable[[], None]]:
     mode, stack = _mode(torch, run), torch.utils._python_dispatch
 
     def be_in(inside: bool) -> bool:
-        """At the foot, it is not the mode that another's `with` block takes off."""
+        """Enters or leaves the mode, and returns whether this thread was in it.
+
+        It goes to the bottom of the stack, since another mode's `with` block pops the top one.
+        """
         modes = [stack._pop_mode() for _ in range(torch._C._len_torch_dispatch_stack())]
         others = [other for other in reversed(modes) if other is not mode]
         for each in [mode, *others] if inside else others:

@@ -63,7 +63,7 @@ def _outside_functions(frames: list[FrameType]) -> list[FrameType]:
 
 
 def _forward_name(node: Any) -> str:
-    """ "LogSoftmaxBackward0" gives "log_softmax". The user's own Function keeps its name."""
+    """`LogSoftmaxBackward0` gives `log_softmax`. The user's own Function keeps its name."""
     name, built_in = re.subn(r"Backward\d+$", "", node.name().rpartition("::")[2])
     if built_in:
         return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).lower()

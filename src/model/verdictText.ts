@@ -21,10 +21,10 @@ function obstacleText(own: Certainty | undefined, trans: TranslationBundle): str
   }
 }
 
-/** Whether a replay's line has no better claim to be the real one than the line before it. */
-function isNoTruer(modes: string[], before: Attempt['before'], { script }: Replay): boolean {
+/** Whether the line at which a replay failed must not be called the real one. */
+function isUnprovenLine(modes: string[], before: Attempt['before'], { script }: Replay): boolean {
   return (
-    // The line of its abort need not be the fault's.
+    // The sanitizer may abort the process at a later line than the fault's.
     modes.includes('sanitizer') ||
     (modes.includes(FIRST_NAN) && before?.findings[0].action === 'fix-value') ||
     (modes.includes(SCRIPTS) && script?.reach !== 'guarded')
@@ -45,7 +45,7 @@ export function verdictText(
       if (lineless) {
         return trans.__('It failed in another cell, at no known line.');
       }
-      if (isNoTruer(modes, before, replay)) {
+      if (isUnprovenLine(modes, before, replay)) {
         return trans.__('It failed again, at another line.');
       }
       return before && !hasLine(before)

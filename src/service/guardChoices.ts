@@ -13,8 +13,8 @@ function sharedStorage(): Storage | null {
 }
 
 /**
- * Which kernels are to have guards: the setting, and the clicks that depart from it. Every tab of
- * the browser reads the same. If storage is blocked or full, they last for the page.
+ * Which kernels are to have guards: the setting, and the user's choice for each kernel, which
+ * overrides it. All tabs share them. If storage is blocked or full, they last for the page.
  */
 export class GuardChoices {
   private readonly _settingChanged = new Signal<this, void>(this);
@@ -53,7 +53,7 @@ export class GuardChoices {
   }
 
   choose(kernelId: string, on: boolean): void {
-    // Ending a replay's guards is no objection to a setting that is turned on later.
+    // "Off" is stored only against the setting, so that turning the setting on later still applies.
     this._write(kernelId, on || this.wants(SETTING) ? on : null);
   }
 

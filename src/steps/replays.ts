@@ -63,7 +63,7 @@ const nanRung = rung({
     !situation.ranClean
 });
 
-/** It goes above the guard's line, where there is nothing to mend. */
+/** It is proposed before Go to the line, since the guard's line only received the NaN. */
 const findFirstNan: ReplayStep = {
   ...nanRung,
   due: (situation, above) => nanRung.due(situation, above) && 'first',

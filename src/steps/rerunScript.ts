@@ -9,7 +9,7 @@ import type { Step } from './step.js';
 
 const HAZARDS_SHOWN = 4;
 
-/** It arms nothing: the kernel begins and ends it with the cell, so no page has to take it back. */
+/** This mode has no `arms`. The kernel ends it with the cell, even if the page has closed. */
 const scripts: Mode = {
   name: SCRIPTS,
   title: translatable('Blocking mode and guards in the script')
