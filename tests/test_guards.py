@@ -139,6 +139,20 @@ def test_no_frame_of_ours_is_in_a_traceback(call):
     assert [file for file in files if "jupyterlab_cuda_triage" in file] == []
 
 
+def test_a_warning_names_the_line_that_it_would_with_no_guards():
+    def warned():
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("default")
+            for _ in range(2):
+                F.mse_loss(X, X[:1])
+                F.mse_loss(X, X[:1])
+                X[:1, :1].std()
+        return [(each.filename, each.lineno, str(each.message)) for each in caught]
+
+    assert len(warned()) == 3
+    assert warned() == without_guards(warned)
+
+
 def test_they_can_be_turned_on_inside_another_mode():
     guards.disarm()
     with torch.device("meta"):
@@ -174,7 +188,8 @@ def test_one_read_for_each_guarded_call():
     for call, expected in [
         (lambda: F.cross_entropy(X, index), 1),
         (lambda: F.binary_cross_entropy(X / 12, X / 12), 1),
-        (lambda: X[index, index], 1),
+        (lambda: X.index_put((index, index), X[0, 0]), 1),
+        (lambda: X[index, index], 0),
         (lambda: X[1:, None, 0], 0),
     ]:
         with Reads() as reads:
@@ -256,6 +271,12 @@ def test_a_transformers_model_trains_to_the_same_bits():
         return losses, torch.get_rng_state().tolist()
 
     assert train() == without_guards(train)
+
+
+def test_generating_past_the_positions_is_a_matter_of_length():
+    model = gpt().eval()
+    with pytest.raises(IndexError, match=r"`model.transformer.wpe` has positions for 8.*max_new_t"):
+        model.generate(torch.ones(1, 4, dtype=torch.long), max_new_tokens=9, min_new_tokens=9)
 
 
 def test_an_objection_in_a_loader_worker_reaches_the_caller():

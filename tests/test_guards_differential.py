@@ -1,7 +1,6 @@
 """A guard fires exactly when CPU PyTorch would reject the values, and changes no result."""
 
 import math
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,10 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jupyterlab_cuda_triage.agent import guards
+from jupyterlab_cuda_triage.agent.guard_checks import by_function, first_failed
 from jupyterlab_cuda_triage.agent.guard_error import PREFIX
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using a non-tuple", "ignore:index_reduce")
 SEEDED = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+CHECKS = by_function(torch)
 X = torch.arange(12.0).reshape(3, 4)
 CUBE = torch.arange(24.0).reshape(2, 3, 4)
 ONES = torch.ones(3, 4)
@@ -115,23 +116,29 @@ def outcome(operation, values):
         return error
 
 
+class Checking(torch.overrides.TorchFunctionMode):
+    """Only checks, as on a GPU, where nothing can be tried first."""
+
+    def __torch_function__(self, func, _, args=(), kwargs=None):
+        assert func not in CHECKS or not first_failed(torch, CHECKS[func], args, kwargs or {})
+        return func(*args, **(kwargs or {}))
+
+
 def compare(operation, values):
     plain = outcome(operation, values)
     guards.arm()
     try:
-        with mock.patch.object(guards, "_refuse", wraps=guards._refuse) as refuse:
-            guarded = outcome(operation, values)
-        refusals = refuse.call_count
+        guarded = outcome(operation, values)
     finally:
         guards.disarm()
     if isinstance(plain, Exception):
         assert str(guarded).startswith(PREFIX), plain
         assert type(guarded) is type(plain)
     else:
-        # On a GPU nothing would be tried first, so the check alone must let the values pass.
-        assert not refusals
         assert not isinstance(guarded, Exception), guarded
         torch.testing.assert_close(guarded, plain, rtol=0, atol=0, equal_nan=True)
+        with Checking():
+            operation(values)
 
 
 @pytest.mark.parametrize("name", WITH_INTEGERS)

@@ -123,15 +123,64 @@ def test_compiled_code_runs_eagerly_and_says_so(forked):
     assert "torch.compile runs eagerly" in forked.evaluate("said.getvalue()")
 
 
-def test_a_collator_that_sorts_makes_the_row_only_likely(forked):
-    run = """
-        def collate(rows):
-            return torch.utils.data.default_collate(sorted(rows, key=lambda row: int(row[0][0])))
-        train(model, DataLoader(train_ds, 32, collate_fn=collate))
-    """
-    message, explanation = stopped(forked, cells(SET_UP, TABLES, run))
-    assert "Likely cause" in message
-    assert not explanation["confirmed"]
+LABELS = """
+    X, Y = torch.randn(64, 2), torch.arange(64) % 3
+    Y[37] = 3
+    def rows(collate=None, **methods):
+        methods = {"__len__": lambda self: 64, "__getitem__": lambda self, i: pairs[i], **methods}
+        return DataLoader(type("Rows", (Dataset,), methods)(), 8, collate_fn=collate)
+    pairs = list(zip(X, Y))
+    stack = torch.utils.data.default_collate
+    def sorting(batch):
+        return stack(sorted(batch, key=lambda row: -int(row[1])))
+"""
+FRAME = """
+    df = pd.DataFrame({"id": range(64), "old": Y, "label": Y, "name": list("abcd") * 16})
+    def column(read):
+        return rows(__getitem__=read)
+"""
+
+
+@pytest.mark.parametrize(
+    ("run", "said", "unsaid"),
+    [
+        ("train(model, DataLoader(TensorDataset(X, Y), 8, collate_fn=sorting))", "Row 37 ", "Lik"),
+        ("train(model, rows(sorting))", "A batch of `loader.dataset`", "ow 3"),
+        ("train(model, rows(lambda batch: stack(batch)))", "Likely cause: row 37 ", "Row"),
+        (
+            "train(model, rows(__getitems__=lambda _, at: [pairs[i] for i in reversed(at)]))",
+            "A batch of `loader.dataset`",
+            "ow 3",
+        ),
+        ("train(model, column(lambda _, i: (X[i], df.label[i])))", "column `label`", "`old`"),
+        (
+            "train(model, column(lambda _, i: (X[i], 'abcd'.index(df.name[i]))))",
+            "Row 3 ",
+            "`id`",
+        ),
+        (
+            "train(model, rows(__init__=lambda self: setattr(self, 'df', df),"
+            " __getitem__=lambda self, i: (X[i], self.df['label'][i])))",
+            "column `label`",
+            "At least",
+        ),
+        ("train(model, column(lambda _, i: (X[i], Y[i] - 1)))", "If it is a class", "Use `"),
+        (
+            "z = model(X[:3].cuda()); nn.functional.cross_entropy(z @ z.T, Y[35:38].cuda())",
+            "the model has 3 classes",
+            "`model`",
+        ),
+        (
+            "with torch.no_grad(): nn.functional.cross_entropy(X[:, [0, 1, 1]].cuda(), Y.cuda())",
+            "the model has 3 classes",
+            "`model`",
+        ),
+    ],
+)
+def test_what_only_looks_like_the_source_is_not_named(forked, run, said, unsaid):
+    message, _ = stopped(forked, cells(SET_UP, LABELS, FRAME, run))
+    assert said in message
+    assert unsaid not in message
 
 
 def test_no_row_is_blamed_for_what_the_step_makes(forked):
@@ -143,6 +192,20 @@ def test_no_row_is_blamed_for_what_the_step_makes(forked):
     message, _ = stopped(forked, cells(SET_UP, TABLES, run))
     assert "The step gives" in message
     assert "Row" not in message
+
+
+def test_a_search_does_not_blame_the_layer_before_a_cosine_head(forked):
+    head = """
+        class Cosine(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.body, self.centres = nn.Linear(2, 8), nn.Parameter(torch.randn(3, 8))
+            def forward(self, x):
+                return self.body(x) @ nn.functional.normalize(self.centres).T
+        model, loader = Cosine().cuda(), DataLoader(TensorDataset(X, Y), 8)
+    """
+    stopped(forked, cells(SET_UP, LABELS, head, "train(model, loader)"))
+    assert forked.find_cause()["culprits"][0]["layer"] == "model"
 
 
 def test_they_are_on_in_the_cpu_run(forked):

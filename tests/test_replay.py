@@ -171,7 +171,8 @@ def test_the_cpu_run_tells_of_a_bad_value_that_was_caught(kernel):
     steps = [replay.step(index) for index in range(4)]
     assert ["caught" in step for step in steps] == [False, False, True, True]
     caught = steps[3]["caught"]
-    assert caught["summary"].startswith("IndexError: index 7 is out of bounds")
+    assert caught["summary"].startswith("IndexError: CUDA Triage guard (index-range)")
+    assert caught["guard"]["value"] == "7"
     assert [(at["count"], at["line"]) for at in caught["stack"]] == [(steps[2]["count"], 2)]
 
 

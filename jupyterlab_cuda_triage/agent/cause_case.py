@@ -74,7 +74,9 @@ class Case:
 
     @property
     def is_rare(self) -> bool:
-        return 0 < self.finding.count <= self.coverage.total // 10
+        coverage = self.coverage
+        checked = coverage.total if self.finding.is_counted else coverage.rows or coverage.total
+        return 0 < self.finding.count <= checked // 10
 
     @property
     def longest(self) -> int:

@@ -19,6 +19,8 @@ class Column(NamedTuple):
     # An array, a list, a DataFrame or an Arrow dataset, and the column's name or number in it.
     holder: Any
     key: Any = None
+    # False if the code of the user's dataset does not name it.
+    is_mentioned: bool = True
 
     def read(self, rows: Sequence[int]) -> Block:
         chosen: Any = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
@@ -62,9 +64,37 @@ def candidates(dataset: Any) -> Iterator[Column]:
     named = method.__code__.co_names if method else ()
     held = {name: method.__globals__[name] for name in named if name in method.__globals__}
     own = [Field((), dataset)] if is_array(dataset) else fields_of_each(attributes(dataset))
-    for field in [*own, *fields_of_each(held)]:
-        if len(field.value) == len(dataset):
-            yield from columns_of(field)
+    whole = [field for field in [*own, *fields_of_each(held)] if len(field.value) == len(dataset)]
+    words = _words_of(dataset)
+    found = [
+        column._replace(is_mentioned=_is_mentioned(field, column, words))
+        for field in whole
+        for column in columns_of(field)
+    ]
+    # Of two equal columns, the one that the dataset's code names is the one that it reads.
+    yield from sorted(found, key=lambda column: not column.is_mentioned)
+
+
+def _words_of(dataset: Any) -> set[str] | None:
+    """The names and texts in the user's `__getitem__` and attributes. None for a library's."""
+    method = cause_code.users_function(type(dataset).__getitem__)
+    if not method:
+        return None
+    code = method.__code__
+    held = [
+        *code.co_consts,
+        *attributes(dataset).values(),
+        *map(method.__globals__.get, code.co_names),
+    ]
+    lists = [each if type(each) in (list, tuple) else [each] for each in held]
+    texts = (item for each in lists for item in each[:WIDEST_TABLE] if type(item) is str)
+    return {*code.co_names, *texts}
+
+
+def _is_mentioned(field: Field, column: Column, words: set[str] | None) -> bool:
+    if words is None or not field.path:
+        return True
+    return field.path[0] in words and (type(column.key) is not str or column.key in words)
 
 
 def columns_of(field: Field) -> Iterator[Column]:

@@ -22,7 +22,8 @@ def changing(case: Case, text: str, new: str) -> Fix:
     holder = data if is_a(data, "datasets.Dataset") else case.finding.holder
     name = case.names.of(holder)
     if not name or (is_a(holder, "datasets.Dataset") and column is None):
-        name = column if isinstance(column, str) and column.isidentifier() else "labels"
+        usual = "ids" if case.kind == "id" else "labels"
+        name = column if isinstance(column, str) and column.isidentifier() else usual
         return f"{text} Do it where the rows are made.", f"{name} = {new.format(name)}"
     if is_a(holder, "datasets.Dataset"):
         value = new.format(f"row[{column!r}]")
@@ -101,6 +102,9 @@ def more_rows(case: Case, count: int) -> Fix:
     text = f"The table needs {count} rows."
     if not hasattr(layer, "embedding_dim"):
         return text, None
+    if case.pretrained and case.pretrained[1].get_input_embeddings() is layer:
+        # That keeps the trained rows, and the output layer that is tied to them.
+        return text, f"{case.pretrained[0]}.resize_token_embeddings({count})"
     is_bag = is_a(layer, "torch.nn.EmbeddingBag")
     options = f", mode={layer.mode!r}" if is_bag else ""
     options += "" if layer.padding_idx is None else f", padding_idx={layer.padding_idx}"

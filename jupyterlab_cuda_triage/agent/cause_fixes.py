@@ -94,7 +94,7 @@ def _id(case: Case) -> Fix:
             return f"{text} {where}", f"{code}\n{growing or ''}".strip()
         return f"{text}.", None
     # Months and ratings count from 1. In a vocabulary, 0 is kept for padding.
-    is_from_one = (case.least, case.most) == (1, case.size) and case.size <= _MOST_CATEGORIES
+    is_from_one = (case.least, case.most) == (1, case.size) and 1 < case.size <= _MOST_CATEGORIES
     is_fastai = type(case.sighting.layer).__module__.startswith("fastai.")
     keeps_zero = is_fastai or getattr(case.sighting.layer, "padding_idx", None) is not None
     if is_from_one and not keeps_zero:

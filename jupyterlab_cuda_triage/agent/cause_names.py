@@ -48,8 +48,9 @@ def _layers(name: str, module: Any) -> Iterator[tuple[str, Any]]:
         elif is_a(module, "torch.nn.ModuleDict"):
             path = f"{name}[{key!r}]"
         else:
-            # A compiled model passes attributes on to the one inside.
-            path = name if key == "_orig_mod" else f"{name}.{key}"
+            # A compiled model passes attributes on to the one inside, but not subscripts.
+            is_indexed = any(is_a(child, kind) for kind in (*_SEQUENCES, "torch.nn.ModuleDict"))
+            path = name if key == "_orig_mod" and not is_indexed else f"{name}.{key}"
         yield from _layers(path, child) if child is not None else ()
 
 

@@ -11,10 +11,11 @@ from typing import Any, Callable, Collection, Iterator, Sequence
 from . import cause_blocks, cause_columns, cause_links, cause_matching, cause_workers
 from .cause_columns import Column
 from .cause_fields import fields, replaced
-from .cause_findings import Coverage, Finding, Tally
+from .cause_findings import Coverage, Finding
 from .cause_judge import Judge
 from .cause_loaders import PROBE_ROWS
 from .cause_rows import Reader
+from .cause_tally import Tally
 from .shadow_trace import Limit, Trace
 
 # A dataset that is this quick, or this small, is read whatever its arrays say.

@@ -11,9 +11,10 @@ from typing import Any, Callable, Iterator
 from . import cause_columns, cause_elimination, cause_links
 from .cause_columns import Column
 from .cause_fields import Field, fields_of_each
-from .cause_findings import FIRST_ROWS, Block, Coverage, Finding, Tally
+from .cause_findings import FIRST_ROWS, Block, Coverage, Finding
 from .cause_links import MARKER, Link
 from .cause_scope import Remade
+from .cause_tally import Tally
 from .cause_turns import PATIENCE_SECONDS, Turns
 from .shadow_trace import Limit, Sighting
 

@@ -52,6 +52,8 @@ def _headline(case: Case) -> str:
         place = f"a dimension of the tensor after {place}"
     elif case.is_output and not case.sets_classes:
         place = f"the output of {place}"
+    elif case.kind == "label" and case.sighting.layer is None:
+        place = f"the input of {place}"
     value = _number(finding.value or 0)
     name = case.variable if case.variable == UNNAMED else f"`{case.variable}`"
     subject = f"A batch of {name}" if case.variable else "The input"

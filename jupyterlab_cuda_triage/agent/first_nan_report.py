@@ -12,12 +12,10 @@ from .first_nan_moments import Moments
 from .first_nan_origins import UNSEEN, Origin
 from .first_nan_trace import Trace
 from .first_nan_values import INF, NAN, is_readable
+from .guard_error import LONGEST_LINE
 from .last_error import EXPLANATION, GUARD_RESULT
 from .metadata import is_a
 from .suspects import Suspect
-
-# The rules read no more of a guard's first line.
-_MAX_FIRST_LINE = 600
 
 
 def _input_of(origin: Origin, names: Names) -> str | None:
@@ -39,7 +37,7 @@ def _message(message: str, guards_fix: str, explanation: dict[str, Any]) -> str:
     first = first.replace(guards_fix, "").rstrip()
     headline = f"{explanation['headline']}."
     lines = [f"{first} {headline}"]
-    if len(lines[0]) >= _MAX_FIRST_LINE:
+    if len(lines[0]) >= LONGEST_LINE:
         lines = [first, headline]
     if frame := explanation["madeAt"]:
         where = frame["file"] if frame["count"] is None else f"In [{frame['count']}]"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import contextlib
+import re
 import sys
 import weakref
 from typing import Any, Callable, NamedTuple
@@ -17,7 +18,9 @@ _KEPT_BATCHES = 16
 _MOST_COPIED = 2**16
 _KEPT_LARGE = 3
 _DEPTH = 3
-_DRAWN = "cuda_triage_drawn"
+_DRAWN, _COUNTED = "cuda_triage_drawn", "cuda_triage_counted"
+_KEEP_THE_ORDER = ("torch.utils.data", "transformers.", "datasets.")
+_REORDERS = re.compile("sort|shuffle|randperm|reverse")
 
 
 class Part(NamedTuple):
@@ -33,9 +36,11 @@ class Batch(NamedTuple):
     parts: list[Part]
     # For each list of texts in it, their lengths.
     texts: list[list[int]]
-    # A collator of the user's may sort rows, drop them or change their values.
-    is_in_order: bool
+    # "kept", or "unknown" where the user's code puts it together, or "changed" if that sorts.
+    order: str
     is_stacked: bool
+    # Shared by the batches of one pass: the paths whose bad rows have been counted.
+    counted: set[tuple[Any, ...]]
 
 
 # The newest first.
@@ -79,6 +84,18 @@ def _dataset_of(iterator: Any) -> Callable[[], Any]:
     return lambda: getattr(owner(), "_dataset", None)
 
 
+def _order(collator: Any, dataset: Any) -> str:
+    # A dataset with this method is asked for a whole batch at once.
+    makers = filter(None, [collator, getattr(type(dataset), "__getitems__", None)])
+    own = [each for each in makers if not str(each.__module__).startswith(_KEEP_THE_ORDER)]
+    codes = (
+        getattr(each, "__code__", None) or getattr(each.__call__, "__code__", None) for each in own
+    )
+    if any(_REORDERS.search(" ".join(code.co_names)) for code in codes if code):
+        return "changed"
+    return "unknown" if own else "kept"
+
+
 def _note(iterator: Any, data: Any) -> None:
     drawn = vars(iterator).get(_DRAWN)
     if not drawn:
@@ -86,10 +103,11 @@ def _note(iterator: Any, data: Any) -> None:
     rows = drawn.popleft()
     # The Trainer of Transformers wraps the collator, to leave out unused columns.
     collator = getattr(iterator._collate_fn, "data_collator", iterator._collate_fn)
-    maker = str(getattr(collator, "__module__", ""))
-    is_stacked = maker.startswith("torch.utils.data")
-    is_in_order = is_stacked or maker.startswith("transformers.")
-    batch = Batch(_dataset_of(iterator), rows, [], [], is_in_order, is_stacked)
+    collator = getattr(collator, "func", collator)
+    order = _order(collator, iterator._dataset)
+    is_stacked = str(collator.__module__).startswith("torch.utils.data")
+    counted = vars(iterator).setdefault(_COUNTED, set())
+    batch = Batch(_dataset_of(iterator), rows, [], [], order, is_stacked, counted)
     with sys.modules["torch"]._C.DisableTorchFunction():
         _collect(data, (), batch)
     latest.appendleft(batch)
@@ -112,6 +130,7 @@ def follow(torch: Any) -> list[Callable[[], None]]:
 
     def reset(self: Any, *args: Any, **kwargs: Any) -> Any:
         vars(self).pop(_DRAWN, None)
+        vars(self).pop(_COUNTED, None)
         return plain_reset(self, *args, **kwargs)
 
     def next_batch(self: Any) -> Any:

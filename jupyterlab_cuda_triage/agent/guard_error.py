@@ -12,7 +12,7 @@ from .suspects import Suspect
 
 PREFIX = "CUDA Triage guard"
 # The rule that recognises the message reads this much of its first line.
-_LONGEST_LINE = 600
+LONGEST_LINE = 600
 
 
 def _result(operation: str, suspect: Suspect, frames: list[FrameType]) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def _message(result: dict[str, Any], explanation: Any, own: Exception | None) ->
         extras.append(f"PyTorch says: {str(own).rstrip('.')}.")
     message = " ".join(filter(None, said))
     for extra in extras:
-        fits = len(message) + len(extra) < _LONGEST_LINE and "\n" not in message + extra
+        fits = len(message) + len(extra) < LONGEST_LINE and "\n" not in message + extra
         message += f" {extra}" if fits else f"\n{extra}"
     return f"{PREFIX} ({result['cause']}): {message}"
 
@@ -81,7 +81,7 @@ def error_for(operation: str, suspect: Suspect, own: Exception | None, on_cpu: b
     error.args = (_message(result, explanation, own),)
     if explanation:
         result["fix"] = explanation["fix"]["text"]
-        setattr(error, EXPLANATION, {**explanation, "kind": "guard", "madeAt": None})
+        setattr(error, EXPLANATION, explanation)
     setattr(error, GUARD_RESULT, result)
     setattr(error, GUARDED_ON_CPU, on_cpu)
     return error

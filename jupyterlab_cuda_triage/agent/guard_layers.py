@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import re
 from typing import Any
 
 from .cause_names import Names
@@ -10,6 +11,7 @@ from .guard_stack import is_replica
 from .metadata import attributes, is_a
 
 _MOST_NODES = 64
+_PRODUCT = re.compile(r"[Mm]mBackward|Convolution|Linear")
 
 
 def original(module: Any, names: Names) -> Any:
@@ -20,18 +22,33 @@ def original(module: Any, names: Names) -> Any:
     return next((each for each in known if each._forward_hooks is module._forward_hooks), module)
 
 
-def _last_weight(output: Any, size: int) -> Any:
-    """The nearest weight with this many outputs in the graph that autograd has recorded."""
-    pending: collections.deque[Any] = collections.deque([output.grad_fn] if output.grad_fn else [])
+def _inputs(node: Any) -> list[Any]:
+    return [before for before, _ in node.next_functions if before]
+
+
+def _weights(node: Any) -> list[Any]:
+    """Those that a product takes as they are, or only turned or cast."""
+    while node.name().startswith(("TBackward", "ToCopy")) and _inputs(node):
+        node = _inputs(node)[0]
+    return [node.variable] if is_a(getattr(node, "variable", None), "torch.nn.Parameter") else []
+
+
+def _last_weights(output: Any) -> list[Any]:
+    """The weights of the last products in autograd's graph. What came before sets no size."""
+    pending: collections.deque[Any] = collections.deque([output.grad_fn])
+    found: list[Any] = []
     for _ in range(_MOST_NODES):
         if not pending:
             break
         node = pending.popleft()
-        weight: Any = getattr(node, "variable", None)
-        if is_a(weight, "torch.nn.Parameter") and weight.shape[:1] == (size,):
-            return weight
-        pending.extend(before for before, _ in node.next_functions if before)
-    return None
+        if _PRODUCT.search(node.name()):
+            own = [weight for before in _inputs(node) for weight in _weights(before)]
+            found += own
+            # A graph convolution multiplies by a fixed matrix afterwards.
+            pending.extend(_inputs(node) if not own and len(_inputs(node)) == 1 else ())
+        else:
+            pending.extend(_inputs(node))
+    return found
 
 
 def _outputs(module: Any) -> Any:
@@ -39,18 +56,22 @@ def _outputs(module: Any) -> Any:
     return own.get("out_features", own.get("out_channels"))
 
 
-def classifier(output: Any, size: int, running: list[Any], names: Names) -> Any:
-    """None unless the graph shows the layer, or no other has that many outputs."""
-    known = [each for _, each in names.each("torch.nn.Module")]
-    inside = [each for module in running for each in module.modules()]
-    weight = output if is_a(output, "torch.nn.Parameter") else _last_weight(output, size)
-    for modules in (inside, known):
-        fitting = list({id(each): each for each in modules if _outputs(each) == size}.values())
-        if weight is not None:
-            fitting = [each for each in fitting if any(p is weight for p in each.parameters())]
-        if len(fitting) == 1:
-            return fitting[0]
-    return None
+def classifier(output: Any, size: int, at_hand: list[Any], names: Names) -> Any:
+    """With no graph, it is the one layer of this size in the models that the code has at hand."""
+    is_weight = is_a(output, "torch.nn.Parameter")
+    if is_weight or output.grad_fn:
+        weights = [output] if is_weight else _last_weights(output)
+        known = [*at_hand, *(each for _, each in names.each("torch.nn.Module"))]
+        fitting = (
+            layer
+            for weight in weights
+            for model in known
+            for layer in model.modules()
+            if _outputs(layer) == size and layer._parameters.get("weight") is weight
+        )
+        return next(fitting, None)
+    layers = {layer for model in at_hand for layer in model.modules() if _outputs(layer) == size}
+    return layers.pop() if len(layers) == 1 else None
 
 
 def table(weight: Any, running: list[Any]) -> Any:

@@ -150,15 +150,40 @@ def _holds(column: Column, rows: Rows, origin: Origin) -> bool:
     return all(map(_is_padded, block.values.tensor_split(block.ends[:-1]), origin.values))
 
 
-def source_of(origin: Origin, rows: Rows, names: Names) -> tuple[Rows, Column | None]:
+def _reordered(column: Column, rows: Rows, origin: Origin) -> Origin | None:
+    """The batch in the order of its rows, if it holds the column's values in another."""
+    block = column.read(rows.numbers)
+    one, other = (each.flatten().double().sort().values for each in (block.values, origin.values))
+    if not origin.link or block.ends is not None or not is_equal(one, other):
+        return None
+    places = block.first_of_each_row(origin.link.breaks(block.values))[0]
+    values = block.values.reshape(len(rows.numbers), -1)
+    return origin._replace(values=values, place=int(places[0])) if len(places) else None
+
+
+def _likeliest(columns: list[Column], dataset: Any, path: tuple[Any, ...]) -> Column | None:
+    """Of several that hold the same values, the one that the batch's key or position names."""
+    columns = list({(id(each.holder), each.key): each for each in columns}.values())
+    if len(columns) > 1 and is_a(dataset, "torch.utils.data.TensorDataset"):
+        columns = [each for each in columns if dataset.tensors[path[0]] is each.holder]
+    elif len(columns) > 1:
+        columns = [each for each in columns if type(each.key) is str and each.key in path]
+    return columns[0] if len(columns) == 1 else None
+
+
+def source_of(origin: Origin, rows: Rows, names: Names) -> tuple[Origin, Rows, Column | None]:
     """The array or the column that holds the batch's values, if the dataset has one."""
     datasets = [rows.dataset]
     if is_a(rows.dataset, "datasets.Dataset") and not names.of(rows.dataset):
         # The Trainer loads from a copy that lacks some columns.
         named = [each for _, each in names.each("datasets.Dataset")]
         datasets[:0] = [each for each in named if len(each) == len(rows.dataset)]
+    path = origin.link.path if origin.link else ()
     for dataset in datasets:
-        for column in candidates(dataset):
-            if _holds(column, rows, origin):
-                return rows._replace(dataset=dataset), column
-    return rows, None
+        columns = [each for each in candidates(dataset) if each.is_mentioned]
+        if column := _likeliest([c for c in columns if _holds(c, rows, origin)], dataset, path):
+            return origin, rows._replace(dataset=dataset), column
+        for column in columns if origin.batch.order != "kept" else ():
+            if moved := _reordered(column, rows, origin):
+                return moved, rows._replace(dataset=dataset), column
+    return origin, rows, None

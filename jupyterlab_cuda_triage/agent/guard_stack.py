@@ -61,20 +61,30 @@ def users_name(value: Any, frames: Iterable[FrameType]) -> str | None:
     return None
 
 
-def names_in(frames: list[FrameType]) -> Names:
-    """An object goes by the outermost variable of the user's that leads to it."""
-    own = list(filter(_is_users, frames))
-    if threading.current_thread() is not threading.main_thread():
-        waiting = sys._current_frames().get(threading.main_thread().ident or 0)
-        own += filter(_is_users, callers(waiting))
-    shell, outermost = hooks.ipython(), own[-1].f_globals if own else {}
-    variables = dict(shell.user_ns if shell else outermost)
+def _users_frames(frames: list[FrameType]) -> list[FrameType]:
+    """In a thread, the main one's follow, since it has usually handed the work over."""
+    main = threading.main_thread()
+    waiting = (
+        None if threading.current_thread() is main else sys._current_frames().get(main.ident or 0)
+    )
+    return list(filter(_is_users, [*frames, *callers(waiting)]))
+
+
+def used_in(frames: list[FrameType]) -> dict[str, Any]:
+    """The variables that the user's running code mentions. Of two with one name, the outer."""
     used: dict[str, Any] = {}
-    for frame in reversed(own):
-        code, known = frame.f_code, frame.f_locals
+    for frame in reversed(_users_frames(frames)):
+        code, known = frame.f_code, {**frame.f_globals, **frame.f_locals}
         for name in (*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars):
             if name[0] != "_" and name in known and not is_replica(known[name]):
                 used.setdefault(name, known[name])
+    return used
+
+
+def names_in(frames: list[FrameType]) -> Names:
+    """An object goes by the outermost variable of the user's that leads to it."""
+    shell, own, used = hooks.ipython(), _users_frames(frames), used_in(frames)
+    variables = dict(shell.user_ns if shell else own[-1].f_globals if own else {})
     names, running = Names(variables, used), modules_in(frames)
     is_known = any(names.of(each) or is_replica(each) for each in running)
     if running and running[-1]._modules and not is_known:

@@ -8,7 +8,16 @@ import sys
 import types
 from typing import Any, Callable, Iterator
 
-from . import eager, guard_batches, guard_checks, guard_error, hooks, in_force, index_checks
+from . import (
+    eager,
+    guard_batches,
+    guard_checks,
+    guard_error,
+    guard_warnings,
+    hooks,
+    in_force,
+    index_checks,
+)
 from .guard_stack import forget_own_frames
 from .shadow_tensors import each_tensor
 from .suspects import Suspect
@@ -59,7 +68,13 @@ class _Guards:
                     return func(*args, **kwargs)
                 try:
                     check = checks.get(func)
-                    if check and not (check is subscript and is_plain(args[1])):
+                    if check is subscript and is_plain(args[1]):
+                        check = None
+                    elif check is subscript and args[0].is_cpu:
+                        # Datasets do this for every row, so it is checked only once it has failed.
+                        with contextlib.suppress(IndexError, RuntimeError):
+                            return func(*args, **kwargs)
+                    if check:
                         suspect = guard_checks.first_failed(torch, check, args, kwargs)
                         if suspect:
                             return _refuse(torch, suspect, func, args, kwargs)
@@ -83,7 +98,7 @@ class _Guards:
 
         hooks.enter_beneath(torch, mode)
         self._undo += [checks.clear, leave, hooks.in_new_threads(in_thread)]
-        self._undo += guard_batches.follow(torch)
+        self._undo += [*guard_batches.follow(torch), guard_warnings.keep_their_lines(globals())]
         for name in _FAST_PATHS:
             self._spare_fast_path(torch, getattr(torch.nn, name), leave, is_compiling)
 

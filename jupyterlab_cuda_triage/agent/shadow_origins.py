@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .shadow_tensors import each_tensor
 
 _UNBOUNDED = {"linear", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "matmul", "addmm"}
+_PRODUCTS = {"linear", "matmul", "__matmul__", "mm"}
 _KEEPS_VALUES = {"view", "reshape", "squeeze", "unsqueeze", "flatten", "contiguous", "float"}
 _KEEPS_VALUES |= {"__getitem__", "permute", "transpose", "dropout"}
 TAKES_FEATURES = _UNBOUNDED | {"batch_norm", "layer_norm", "lstm", "gru", "rnn_tanh"}
@@ -29,6 +30,9 @@ def origin_of(tensor: Any) -> Origin:
 def after(operation: str, operands: list[Any], module: Any, has_weights: bool) -> Origin:
     if has_weights:
         return Origin(module, operation in _UNBOUNDED)
+    if operation in _PRODUCTS:
+        # As in a cosine head, the size is no longer that of the layer before.
+        return Origin(module)
     first = next((origin_of(each) for each in operands if hasattr(each, _ATTRIBUTE)), Origin())
     return Origin(first.layer, first.is_logits and operation in _KEEPS_VALUES)
 

@@ -1,5 +1,6 @@
 // The search of the kernel's own data, and what follows once it has named the cause.
 import { translatable } from '../diagnosis/phrase.js';
+import { snapshotExplanation } from '../model/cause/answer.js';
 import { hasPyTorch, isSearchable, suggestsBadValue } from '../model/cause/offer.js';
 import { isNotFinite } from '../model/firstNan.js';
 import { ranIn } from '../model/history.js';
@@ -18,8 +19,10 @@ export const findCause: Step = {
     const possible =
       isSearchable(situation, incident) && suggestsBadValue(incident) && hasPyTorch(situation);
     const open = search?.state !== 'done' && !isCauseConfirmed(situation) && !ranClean;
-    // A line that a replay has just found comes first. So does tracing a NaN, which code usually makes.
-    return possible && open && (replay || isNotFinite(incident) ? 'then' : 'first');
+    // A line that a replay has just found comes first, as does one whose row a guard has named.
+    // So does tracing a NaN, which code usually makes.
+    const hasRow = snapshotExplanation(incident)?.kind === 'guarded-row';
+    return possible && open && (replay || hasRow || isNotFinite(incident) ? 'then' : 'first');
   },
   /** With no failure to explain, it checks the notebook's code against the kernel's data. */
   async run(host, { kernel, incident, notebook, codeCells }) {

@@ -55,7 +55,7 @@ test('a guard', async ({ lab }) => {
   await lab.visit('guarded.ipynb');
   await lab.command('cuda-triage:turn-on-guards');
   await lab.runAll();
-  await lab.expectText('ow 12,345', 'The kernel is still usable.');
+  await lab.expectText('Row 12,345', 'The kernel is still usable.');
   await lab.panel.screenshot({ path: image('guard') });
 });
 

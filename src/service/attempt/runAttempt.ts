@@ -1,6 +1,7 @@
 import { translatable } from '../../diagnosis/phrase.js';
 import { isInterrupt, phraseOf, Problem, Refusal } from '../../kernel/problems.js';
 import { pendingCarry } from '../../model/carries.js';
+import { isArmed } from '../../model/inForce.js';
 import { unfinishedReplay } from '../../model/investigation.js';
 import { needsNewProcess } from '../../model/modes.js';
 import type { PhaseName } from '../../model/state.js';
@@ -127,7 +128,9 @@ export async function runAttempt(
     discardCarry(kernel);
   }
   // The kernel may be half way into its modes, or may have restarted since it was read back.
-  if ((!armed || context.processEnded.aborted) && !kernel.isDisposed) {
+  // It also stops tracing NaNs by itself, once it has the answer.
+  const mayDiffer = !armed || context.processEnded.aborted || isArmed(kernel, 'first_nan');
+  if (mayDiffer && !kernel.isDisposed) {
     void readBackEverywhere(kernel);
   }
 }
