@@ -158,4 +158,4 @@ def heading(finding: Finding, frames: list[Any]) -> None:
         same_size = (Field((), frame) for frame in frames if len(frame) == size)
         equal = [at for field in same_size for at in columns_of(field) if _is_copy(column, at)]
         if len(equal) == 1:
-            finding.holder, finding.column = equal[0]
+            finding.holder, finding.column = equal[0][:2]

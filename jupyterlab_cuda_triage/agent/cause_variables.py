@@ -121,7 +121,7 @@ class Variables:
                 finding = check.finding
                 if finding.rows:
                     source = cause_columns.origin(Column(field.value, finding.column), self._remade)
-                    finding.holder, finding.column = source
+                    finding.holder, finding.column = source[:2]
                     coverage.data = source.holder
                 coverage.findings.append(finding)
                 self._progress(coverage)
