@@ -6,7 +6,7 @@ import itertools
 import statistics
 import sys
 import time
-from typing import Any
+from typing import Any, Callable
 
 import torch
 from torch import nn
@@ -53,16 +53,20 @@ class ReadCounter(TorchDispatchMode):
         return func(*args, **(kwargs or {}))
 
 
-def step_ratio(width: int, pairs: int, device: str = "cpu", steps: int = 1) -> float:
-    training = Training(width, device)
+def _median_ratio(measure: Callable[[], float], pairs: int) -> float:
     ratios = []
     for pair in range(pairs):
         seconds = {}
         for guarded in (True, False) if pair % 2 else (False, True):
             (guards.arm if guarded else guards.disarm)()
-            seconds[guarded] = training.seconds(steps)
+            seconds[guarded] = measure()
         ratios.append(seconds[True] / seconds[False])
     return statistics.median(ratios)
+
+
+def step_ratio(width: int, pairs: int, device: str = "cpu", steps: int = 1) -> float:
+    training = Training(width, device)
+    return _median_ratio(lambda: training.seconds(steps), pairs)
 
 
 def reads_per_guarded_call() -> float:
@@ -76,6 +80,19 @@ def reads_per_guarded_call() -> float:
     return counter.reads / 2
 
 
+def loading_ratio(pairs: int) -> float:
+    """The worst case: rows that cost next to nothing, and no model."""
+    loader = DataLoader(TensorDataset(torch.rand(10_000, 8), torch.arange(10_000)), 64)
+
+    def seconds() -> float:
+        start = time.perf_counter()
+        for _ in loader:
+            pass
+        return time.perf_counter() - start
+
+    return _median_ratio(seconds, pairs)
+
+
 def main() -> int:
     torch.set_num_threads(1)
     figures = [
@@ -85,6 +102,7 @@ def main() -> int:
     ]
     for name, value, target in figures:
         print(f"{name}: {value:.3g} (at most {target}){' MISSED' if value > target else ''}")
+    print(f"A bare pass of a TensorDataset with guards: {loading_ratio(15):.3g}")
     return int(any(value > target for _, value, target in figures))
 
 

@@ -120,6 +120,8 @@ def test_a_check_does_not_swallow_an_error_that_cuda_reports_once(kind):
     index = torch.tensor([0])
     with Pending(), pytest.raises(kind, match="invalid configuration"):
         F.embedding(index, X)
+    with Pending(), pytest.raises(kind, match="invalid configuration"):
+        X[index]
 
 
 @pytest.mark.parametrize(

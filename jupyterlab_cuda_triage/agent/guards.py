@@ -72,7 +72,7 @@ class _Guards:
                         check = None
                     elif check is subscript and args[0].is_cpu:
                         # Datasets do this for every row, so it is checked only once it has failed.
-                        with contextlib.suppress(IndexError, RuntimeError):
+                        with contextlib.suppress(IndexError):
                             return func(*args, **kwargs)
                     if check:
                         suspect = guard_checks.first_failed(torch, check, args, kwargs)
