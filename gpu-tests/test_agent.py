@@ -170,7 +170,9 @@ except IndexError as error:
     answer(error=str(error), device=str(x.device), stage=driver_stage())
 """
     told = case.run(program, "cpu").succeeded()
-    assert (told["error"], told["device"]) == ("Target 4 is out of bounds.", "cpu")
+    assert told["error"].startswith("CUDA Triage guard (class-label)")
+    assert told["error"].endswith("PyTorch says: Target 4 is out of bounds.")
+    assert told["device"] == "cpu"
     assert told["stage"] != "has a context"
 
 

@@ -31,8 +31,9 @@ def after(operation: str, operands: list[Any], module: Any, has_weights: bool) -
     if has_weights:
         return Origin(module, operation in _UNBOUNDED)
     if operation in _PRODUCTS:
-        # As in a cosine head, the size is no longer that of the layer before.
-        return Origin(module)
+        # The right operand sets the size, which in a cosine head is not that of the layer before.
+        layer = origin_of(operands[-1]).layer if operation != "linear" else None
+        return Origin(module if layer is None else layer)
     first = next((origin_of(each) for each in operands if hasattr(each, _ATTRIBUTE)), Origin())
     return Origin(first.layer, first.is_logits and operation in _KEEPS_VALUES)
 
