@@ -53,7 +53,7 @@ test('guards go off without a restart, and blocking mode still finds the line', 
   await lab.expectText('A guard stopped the value');
   const pid = await lab.pid();
   await lab.panel.getByText('Guards are on').click();
-  await lab.expectText('They cannot see other threads');
+  await lab.expectText('They cannot see threads that were already running');
   await lab.button('Turn off guards').click();
   await expect(lab.panel).not.toContainText('Guards are on');
   await lab.run(1);
@@ -118,16 +118,16 @@ test('a notebook for "cuda" replays on plain CPU PyTorch', async ({ lab }) => {
   await expect(lab.heading('GPU code touched memory that it does not own')).toBeVisible();
   await expect(lab.button('Go to the line')).toHaveCount(0);
 
-  await lab.edit(1, 'torch.nn.functional.cross_entropy(model(x), torch.tensor([0, 3]).to(0))');
-  await lab.command('cuda-triage:replay-on-cpu');
-  await lab.button('Restart and replay').click();
-  await lab.expectText('The CPU gives this error.', 'IndexError: Target 3 is out of bounds.');
-
   const loss = 'torch.nn.functional.cross_entropy(model(x), torch.tensor([0, 4]).to(0))';
   await lab.edit(1, `with __import__("contextlib").suppress(IndexError): ${loss}`);
   await lab.command('cuda-triage:replay-on-cpu');
   await lab.button('Restart and replay').click();
   await lab.expectText('It was caught', 'cell 2, line 1', 'Target 4', 'Other things to check');
+
+  await lab.edit(1, 'torch.nn.functional.cross_entropy(model(x), torch.tensor([0, 3]).to(0))');
+  await lab.command('cuda-triage:replay-on-cpu');
+  await lab.button('Restart and replay').click();
+  await lab.expectText('The CPU gives this error.', 'gives 3 to model', 'target[1] is 3');
 
   await lab.edit(1, 'mended = True');
   await lab.run(1);

@@ -23,7 +23,7 @@ from .metadata import (
 MAX_FRAMES = 4
 MAX_ROWS = 12
 MAX_ITEMS = 6
-_PLUMBING = ("_call_impl", "_wrapped_call_impl", "handle_torch_function", "run_code")
+_PLUMBING = ("_call_impl", "_wrapped_call_impl", "run_code")
 
 
 def _row(name: str, value: Any) -> dict[str, Any] | None:
@@ -68,7 +68,8 @@ def _variables(frame: FrameType) -> list[tuple[str, Any]]:
 def _frames(error: BaseException) -> Iterator[dict[str, Any]]:
     for frame, _ in traceback.walk_tb(error.__traceback__):
         function = frame.f_code.co_name
-        if function.startswith("__torch_"):
+        # Past this, a mode or a subclass only repeats the call.
+        if function.startswith("__torch_") or function == "handle_torch_function":
             return
         if function in _PLUMBING:
             continue

@@ -22,7 +22,8 @@ def _is_earlier_error(error: BaseException, step: dict[str, Any]) -> bool:
     # The CPU raised this by itself the first time. A guard now gets there first, in other words.
     on_cpu = bool(vars(error).get(GUARDED_ON_CPU))
     if earlier is None:
-        return on_cpu and step.get("unsure", False)
+        # In the CPU run, that is where the GPU's values are too.
+        return on_cpu and step.get("unsure", False) and "cpu_run" not in in_force.armed
     reworded = on_cpu and earlier.startswith(f"{name}:")
     return reworded or _essence(f"{name}: {error}") == _essence(earlier)
 

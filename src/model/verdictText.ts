@@ -40,6 +40,10 @@ export function verdictText(
   const { verdict, done, total, error, caught, obstacle, edited, leftOut, lineless, cutBy, id } =
     replay;
   const onCpu = modes.includes('cpu');
+  // Guards are on there too, so a bad value ends the run as an incident of its own.
+  if (onCpu && !lineless && (verdict === 'moved' || verdict === 'same-line')) {
+    return trans.__('The CPU gives this error.');
+  }
   switch (verdict) {
     case 'moved':
       if (lineless) {
