@@ -48,6 +48,8 @@ test('a parameter drifts below 0, and its square root is the first NaN', async (
     'It failed at the same line.'
   );
   await expect(lab.button('Find the first NaN')).toBeHidden();
+  await expect(lab.panel).not.toContainText('Every operation is checked for NaN');
+  await lab.expectText('torch.compile runs eagerly');
   await expect(lab.button('Go to the line')).toHaveClass(/jp-mod-main/);
   await lab.button('Go to the line').click();
   await expect
