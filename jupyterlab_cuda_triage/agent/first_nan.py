@@ -40,8 +40,8 @@ class _Watch:
         guards.listeners.append(self._explain)
         self._undo.append(lambda: guards.listeners.remove(self._explain))
         if shell := hooks.ipython():
-            shell.events.register("pre_run_cell", self._before_cell)
-            self._undo.append(lambda: shell.events.unregister("pre_run_cell", self._before_cell))
+            shell.events.register("pre_run_cell", self.end_if_answered)
+            self._undo.append(lambda: shell.events.unregister("pre_run_cell", self.end_if_answered))
         if self._trace:
             self._undo += self._moments.count_steps() + first_nan_mode.enter(torch, self._run)
 
@@ -50,7 +50,7 @@ class _Watch:
         while self._undo:
             self._undo.pop()()
 
-    def _before_cell(self, *_: Any) -> None:
+    def end_if_answered(self, *_: Any) -> None:
         """Once its replay has the answer, watching would only slow the mended code down."""
         if self._has_answered and in_force.replay and in_force.replay.course["ended"]:
             disarm()
@@ -113,3 +113,8 @@ def disarm() -> None:
     in_force.armed.discard("first_nan")
     if _watch:
         _watch.disarm()
+
+
+def end_if_answered() -> None:
+    if _watch:
+        _watch.end_if_answered()

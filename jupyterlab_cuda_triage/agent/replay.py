@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from typing import Any
 
 from . import files, in_force, records, replay_record
@@ -75,6 +76,9 @@ def recall(kernel: str, notebook: str, wanted: str | None) -> dict[str, Any] | N
     """This process's replay, or else the latest one if it is `wanted` or no page knows its end."""
     if in_force.replay:
         in_force.replay.release()
+        # The page reads back what is in force next.
+        if "first_nan" in in_force.armed:
+            sys.modules[f"{__package__}.first_nan"].end_if_answered()
         course = in_force.replay.course
         is_for_pages = wanted or replay_record.note_of(course["id"])
         return _account(course, here=True) if is_for_pages else None
